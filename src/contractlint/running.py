@@ -65,7 +65,8 @@ def run_loaded(root: str, config: Config, only: Sequence[str] = (), *, cache: bo
 
 def _is_only_counted(config: Config, finding: Finding) -> bool:
     is_discovered = config.rules[finding.rule].section == "mirrors" and not finding.voids_rule
-    return is_discovered and finding.code in NOT_CHECKED and finding.severity == "warning"
+    is_unread = finding.code in NOT_CHECKED and finding.severity == "warning"
+    return finding.is_only_counted or (is_discovered and is_unread)
 
 
 def _marked_sources(project: Project, config: Config) -> list[Source]:

@@ -19,7 +19,7 @@ _SET_IN_HOOKS = ("GIT_INDEX_FILE", "PRE_COMMIT")
 @shared.output_option
 @click.option("--no-baseline", is_flag=True, help="Also report what the baseline records.")
 @shared.since_option
-@click.option("--list-unread", is_flag=True, help="List the namesakes that a mirror could not read.")
+@click.option("--list-unread", is_flag=True, help="List what mirrors and calls could not read.")
 @click.option(
     "--staged/--no-staged",
     default=None,

@@ -81,6 +81,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     """Each value of a `value-drift`, or the field of a `field-drift`."""
     voids_rule: bool = False
     """Whether it says that a whole declaration or rule went unchecked, which no comment may hide."""
+    is_only_counted: bool = False
+    """It tells of a part that was not read, which `check` counts, and lists only on request."""
     help: str = ""
     """What to do next."""
     severity: Severity = "error"

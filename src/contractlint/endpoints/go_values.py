@@ -12,6 +12,7 @@ from contractlint.endpoints.payloads import inferred, is_open
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import member
+from contractlint.evaluate.origins.queries import is_from
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import stated_types
@@ -47,6 +48,7 @@ MARSHALERS = [f"{package}.{name}" for package in JSON_PACKAGES for name in ("Mar
 UNMARSHALERS = [f"{package}.Unmarshal" for package in JSON_PACKAGES]
 ENCODERS = [f"{package}.NewEncoder" for package in JSON_PACKAGES]
 DECODERS = [f"{package}.NewDecoder().Decode" for package in JSON_PACKAGES]
+_GIVE_TEXT = [f"strconv.{name}" for name in ("Itoa", "FormatInt", "FormatUint", "FormatFloat", "FormatBool")]
 
 
 def decoded_type(target: Origin) -> origins.Type | None:
@@ -103,6 +105,8 @@ class _Shapes:
             case origins.Literal(value=str(text)) if text:
                 return Const(span, text)
             case origins.Text():
+                return String(span)
+            case origins.Result(site=site) if is_from(site.callee, *_GIVE_TEXT):
                 return String(span)
         return Anything(span)
 

@@ -28,6 +28,8 @@ from contractlint.shapes.model import (
     Object,
     Probed,
     Shape,
+    String,
+    Unchecked,
     Unknown,
     remembered,
     union,
@@ -95,6 +97,8 @@ class Mismatches:
         """For the place of each of the reader's objects, the keys that are written to it, declared or not."""
         self.sent_with: dict[Span, set[str]] = {}
         """For the place of each written field that a reader lacks, the reader's fields written beside it."""
+        self.unread: dict[Span, str] = {}
+        """The parts that were passed over since they are not understood, each with the reason."""
 
     def between(self, writer: Shape, reader: Shape) -> list[Mismatch]:
         pair = (normalize(writer), normalize(reader))
@@ -110,6 +114,7 @@ class Mismatches:
     def as_text(self, writer: Shape, reader: Shape) -> list[Mismatch]:
         """For a query or a form, whose values are all text and whose lists are repeated keys."""
         written, read = normalize(writer), normalize(reader)
+        self._note_unread(writer, reader)
         if is_open(read) or len(readers := read.shapes(Object)) != 1:
             return []
         records = [_flattened(record, readers[0]) for record in written.shapes(Object)]
@@ -117,9 +122,15 @@ class Mismatches:
 
     def _compare(self, writer: Shape, reader: Shape) -> Iterator[Mismatch]:
         written, read = normalize(writer), normalize(reader)
-        if written is read or is_open(read) or not read.options or is_transformed(written, read):
+        if written is read:
+            return
+        self._note_unread(writer, reader)
+        if is_open(read) or not read.options or is_transformed(written, read):
             return
         if is_open(written) or written.shapes(Probed):
+            return
+        if _may_be_parsed(written, reader):
+            self.unread[written.span] = "this text is parsed when it arrives, and what it holds is not stated"
             return
         if written.plain_form is None or written.plain_form != read.plain_form:
             yield from self._leaves(writer, reader)
@@ -132,6 +143,12 @@ class Mismatches:
             for found in self._objects(written.shapes(Object), readers):
                 is_filled = found.kind == "lacking" and found.difference.path[-1] in read.filled
                 yield replace(found, is_certain=False) if is_filled else found
+
+    def _note_unread(self, *shapes: Shape | None) -> None:
+        for normal in map(normalize, filter(None, shapes)):
+            self.unread.update((part.span, part.reason) for part in normal.shapes(Unknown))
+            for code in _transforms(normal):
+                self.unread[code.span] = code.reason or "this code may change the value, and is not evaluated"
 
     def _leaves(self, writer: Shape, reader: Shape) -> Iterator[Mismatch]:
         written, read = normalize(writer), normalize(reader)
@@ -184,6 +201,7 @@ class Mismatches:
                 yield found
 
     def _fields(self, writer: Object, reader: Object, *, as_text: bool = False) -> Iterator[Mismatch]:
+        self._note_unread(writer.extra, reader.extra)
         partners = {
             name: field_named(reader, name) for name, field in writer.fields.items() if _exists(field)
         }
@@ -218,6 +236,8 @@ class Mismatches:
             yield from (found.under(Values(), writer, reader) for found in inner)
 
     def _field(self, written: Field, read: Field, as_text: bool) -> Iterator[Mismatch]:
+        if as_text:
+            self._note_unread(written.shape, read.shape)
         inner = _as_text(written.shape, read.shape) if as_text else self.between(written.shape, read.shape)
         for found in inner:
             is_own = found.kind == "value" and found.read is None
@@ -294,7 +314,20 @@ def _makes_up_for(found: Mismatch, writer: Object, outcome: Sequence[Mismatch]) 
 
 def is_transformed(*normals: Normal) -> bool:
     """Custom code that was not evaluated may change the wire form."""
-    return any(code.kind != "refinement" and code.fields is None for n in normals for code in n.unchecked)
+    return any(map(_transforms, normals))
+
+
+def _transforms(normal: Normal) -> list[Unchecked]:
+    return [code for code in normal.unchecked if code.kind != "refinement" and code.fields is None]
+
+
+def _may_be_parsed(written: Normal, reader: Shape) -> bool:
+    """Any text may be sent, and the reader makes its object or its list from a text that holds JSON."""
+    read = normalize(reader)
+    if not read.coercions or not written.shapes(String) or read.kinds.isdisjoint(("object", "array")):
+        return False
+    values = sample(union(read.span, *read.shapes(Object), *read.shapes(Array)))
+    return "string" not in read.kinds and not (values and judge(reader, json.dumps(values[0])).refused)
 
 
 def _is_listed(written: Normal, probe: Json) -> bool:

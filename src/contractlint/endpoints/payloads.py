@@ -6,6 +6,7 @@ from functools import partial
 from contractlint.core.source import Span
 from contractlint.endpoints.narrowing import narrowed, wraps_single
 from contractlint.evaluate.origins import values as origins
+from contractlint.evaluate.origins.queries import is_from
 from contractlint.evaluate.origins.records import RecordEntry, contents_of, key_name
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
@@ -152,7 +153,8 @@ def record_shape(record: origins.Record, shape_of: Callable[[Origin], Shape] = s
             fields[name] = Field(name, entry.span, Anything(entry.span), entry.is_optional)
         elif not _is_undefined(entry.value):
             shape = shape_of(_without_unused_fallback(entry))
-            shape = narrowed(shape, *entry.sources[0]) if len(entry.sources) == 1 else shape
+            if len(entry.sources) == 1:
+                shape = _as_converted(narrowed(shape, *entry.sources[0]), *entry.sources[0])
             fields[name] = Field(name, entry.span, shape, entry.is_optional or _may_be_absent(entry.value))
     return Object(record.span, fields, extra)
 
@@ -169,6 +171,13 @@ def _without_unused_fallback(entry: RecordEntry) -> Origin:
             ):
                 return frame.trace(left)
     return entry.value
+
+
+def _as_converted(shape: Shape, node: form.Form, frame: origins.Frame) -> Shape:
+    """Tracing goes through `str(value)`, since a URL spells both alike. JSON does not."""
+    if not (isinstance(node, form.Call) and is_from(frame.trace(node.callee), "String", "builtins.str")):
+        return shape
+    return Lazy(node.span, lambda: shape if normalize(shape).kinds == {"string"} else String(node.span))
 
 
 def _is_undefined(origin: Origin) -> bool:

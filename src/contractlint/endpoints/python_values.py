@@ -9,7 +9,7 @@ from contractlint.core.errors import InputError
 from contractlint.endpoints.payloads import record_shape, shape_of
 from contractlint.endpoints.python_changes import with_later_keys
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import member_of
+from contractlint.evaluate.origins.classes import find_member, member_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import closures, constant_strings, is_from, string
@@ -27,19 +27,26 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     items_of,
 )
-from contractlint.notations.databases.queries import column_in_python, rows_in_python
+from contractlint.notations.databases.queries import (
+    column_declared_by,
+    column_in_python,
+    row_in_python,
+    rows_in_python,
+)
+from contractlint.notations.databases.rows import without_null
 from contractlint.notations.django.instances import serializer_made
 from contractlint.notations.marshmallow import used_schema
 from contractlint.notations.python.stated import read_class
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Anything, Array, Field, Foreign, Object, Shape, String
+from contractlint.shapes.model import Anything, Array, Field, Foreign, Number, Object, Shape, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import _rewrite, without_nulls
 
 PARSERS = frozenset({"model_validate", "model_validate_json", "parse_obj", "parse_raw", "from_orm"})
 _DUMPS = frozenset({"model_dump", "dict"})
 _ENCODERS = ("fastapi.encoders.jsonable_encoder", "dataclasses.asdict", "msgspec.to_builtins")
+_GIVE_NUMBERS = ("builtins.int", "builtins.float", "builtins.len")
 _TEXT_METHODS = frozenset({"isoformat", "strftime"})
 
 
@@ -64,16 +71,22 @@ def shape_of_value(origin: Origin) -> Shape | None:
             made = _maker(origin)
             return with_later_keys(serializer.writes, origin, made.frame) if made else serializer.writes
         case Attribute():
-            return column_in_python(origin)
+            return column_in_python(origin) or _of_attribute(origin)
+        case Instance(of=Class() as named, site=Site(frame=frame)) if row := row_in_python(named, frame):
+            return row
         case Instance(of=Class()):
             model = model_of(origin.of)
             return model.writes if model else None
+        case Result(site=site) if is_from(site.callee, *_GIVE_NUMBERS):
+            return Number(origin.span)
+        case Result(site=site) if column := column_declared_by(site):
+            return column
         case Result(site=site):
             if is_from(site.callee, *_ENCODERS) and (given := site.argument(0)):
                 return with_later_keys(dumped(shape_of(given), site, by_alias=True), origin, site.frame)
             match alternatives(site.callee):
                 case [Attribute() as method]:
-                    shape = _method_result(method, site)
+                    shape = _method_result(method, site) or rows_in_python(origin)
                     return with_later_keys(shape, origin, site.frame) if shape else None
     return None
 
@@ -127,10 +140,22 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
         if method.name == "values":
             return _columns(site)
         own = closures(member_of(instance_of(row), method.name, site.span))
-        return shape_of(result_of(own[0], site, site.frame)) if own else rows_in_python(method, site)
+        return shape_of(result_of(own[0], site, site.frame)) if own else None
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None
+
+
+def _of_attribute(attribute: Attribute) -> Shape | None:
+    """The value of an enum's member, or a property of a row."""
+    if attribute.name == "value" and normalize(shape := shape_of(attribute.owner)).is_enumeration:
+        return without_null(shape)
+    row = queried_model(attribute.owner)
+    found = find_member(row, attribute.name) if row else None
+    if row and found and getattr(found[1].form, "getter", False):
+        value = member_of(instance_of(row), attribute.name, attribute.span)
+        return shape_of(value) if value else None
+    return None
 
 
 def _holds_plain_class(shape: Shape, depth: int = 0) -> bool:

@@ -97,7 +97,7 @@ class Requests:
         is_text = part == "query" or "form" in (link.call.exchange.encoding, endpoint.exchange.encoding)
         compare = comparison.as_text if is_text else comparison.between
         is_enforced = reader.notation.kind != "type"
-        comparison.supplied = self._supplied
+        comparison.supplied, comparison.unread = self._supplied, self._survey.unread_parts
         mismatches = compare(writer.writes, reader.reads)
         if part == "query":
             mismatches = [_without_partner_among(endpoint.exchange.incidental, one) for one in mismatches]
@@ -329,8 +329,8 @@ def _that_a_cast_proves(mismatches: list[Mismatch], reader: Declaration, part: P
     It may be borrowed from a stored row, call a flag required, or call a number a string.
     """
     lacking = [one for one in mismatches if one.kind == "lacking" and one.is_certain and not one.written]
-    if reader.notation is INFERRED and not any(one.extra for one in normalize(reader.reads).shapes(Object)):
-        lacking = []  # All that the handler does with it was seen, so it does count on these.
+    if reader.notation is INFERRED:
+        lacking = []  # The handler was seen to fail without these.
     is_borrowed = len(lacking) > _FEW_FIELDS or part == "query"
     doubtful = [one for one in lacking if is_borrowed or (one.read and _is_filled_in(one.read))]
     doubtful += (one for one in mismatches if one.difference.code == "type-drift" and _is_scalar(one))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from http import HTTPStatus
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from contractlint.endpoints.contents import field_names, field_spans, fields_at
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.model import INVOKE, Endpoint
+from contractlint.endpoints.payloads import nothing
 from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
@@ -50,7 +52,7 @@ class Responses:
     def __init__(self, survey: Survey, links: Sequence[Link], *, strict: bool) -> None:
         self._uses = survey.project.service(FieldUses)
         self._words = survey.project.service(WrittenWords)
-        self._strict = strict
+        self._strict, self._unread = strict, survey.unread_parts
         self._targets = Counter(span for span, _ in {(link.call.span, link.route) for link in links})
         """A call that chooses among several paths reads the replies of them all in one place."""
         self._readers = Counter(span for link in links for span in link.call.exchange.replies_read.values())
@@ -63,7 +65,7 @@ class Responses:
             reader = link.call.exchange.response
             if reader and normalize(reader.reads).kinds - {"null", None}:
                 endpoint = survey.answering(link, "response")[0]
-                if writer := endpoint.exchange.response:
+                if writer := endpoint.exchange.response or _no_content(link, endpoint, reader):
                     key = link.call.exchange.optional_envelope
                     if key and key in field_names(writer.writes, depth=1):
                         reader = enveloped(reader, (key,))
@@ -78,6 +80,7 @@ class Responses:
         if notations not in self._comparisons:
             loose = self._strict or is_enforced
             self._comparisons[notations] = Mismatches(*notations, extras=self._strict, loose=loose)
+            self._comparisons[notations].unread = self._unread
         return [
             Breakage(reply.link, reply.endpoint, "response", found, is_enforced, _read_at(reply.link, found))
             for mismatch in self._comparisons[notations].between(reply.writer.writes, reply.reader.reads)
@@ -148,8 +151,6 @@ class Responses:
             is_void = mismatch.read is not None and not normalize(mismatch.read.shape).kinds - {"null"}
             if not mismatch.is_certain or ((is_flag or is_void) and not found.is_enforced):
                 return False
-            if code == "type-drift" and _may_be_parsed(mismatch):
-                return False
             # Go's decoder fails on a wrong type, whether or not anything reads the field.
             if code == "type-drift" and not found.is_enforced and found.link.call.library != "net/http":
                 found.is_unread = not self._is_value_used(found)
@@ -200,11 +201,9 @@ class Responses:
         return need is not None
 
     def _is_value_used(self, found: Breakage) -> bool:
-        """What is fetched is wanted. The reply to a change is mostly dropped, whatever type it is given."""
         if field := found.mismatch.read:
             return self._is_read(found, field, is_renamed=False)
-        call = found.link.call
-        return call.method in ("GET", INVOKE) or bool(call.exchange.replies_read)
+        return _is_reply_wanted(found.link)
 
     def _are_sent_together(self, partner: Field | None, field: Field | None) -> bool:
         """If another response has both, one is no new name for the other."""
@@ -218,6 +217,9 @@ class Responses:
         assert field
         if found.is_enforced and found.mismatch.is_certain:
             return True
+        if _is_wrapped(found):
+            found.is_doubtful = not _is_reply_wanted(found.link)
+            return self._is_read(found, field, is_renamed=True)
         if self._is_shared_probe(found) or self._has_other_source(found):
             return False
         is_added = steps_to(found.mismatch) in found.link.call.exchange.replies_added
@@ -265,6 +267,29 @@ class Responses:
         if partner:
             return self._uses.is_assigned(field, caller)
         return field.span in self._unchecked_fields or self._uses.is_set(field, caller)
+
+
+def _no_content(link: Link, endpoint: Endpoint, reader: Declaration) -> Declaration | None:
+    """An endpoint that only answers 204 sends no field. A type alone does not show that one is missed."""
+    is_needed = link.call.exchange.replies_needed or reader.notation.kind != "type"
+    is_empty = endpoint.exchange.status == HTTPStatus.NO_CONTENT
+    return nothing(endpoint.span) if is_empty and is_needed else None
+
+
+def _is_reply_wanted(link: Link) -> bool:
+    """What is fetched is wanted. The reply to a change is mostly dropped, whatever type it is given."""
+    return link.call.method in ("GET", INVOKE) or bool(link.call.exchange.replies_read)
+
+
+def _is_wrapped(found: Breakage) -> bool:
+    """The whole object that is expected comes under a key, so it is no help that other replies are bare."""
+    field, path = found.mismatch.read, found.mismatch.difference.path[:-1]
+    sent, expected = found.endpoint.exchange.response, found.link.call.exchange.response
+    if not (found.mismatch.is_apart and field and sent and expected):
+        return False
+    needed = {name for name, one in fields_at(expected.reads, path).items() if not one.optional}
+    holders = fields_at(sent.writes, path).values()
+    return field.name in needed and any(needed <= fields_at(one.shape, ()).keys() for one in holders)
 
 
 def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:
@@ -328,14 +353,6 @@ def _is_coerced(mismatch: Mismatch) -> bool:
         return False
     kinds = normalize(mismatch.written.shape).kinds | normalize(mismatch.read.shape).kinds
     return "number" in kinds and kinds - {"null"} <= _SCALARS
-
-
-def _may_be_parsed(mismatch: Mismatch) -> bool:
-    """A function that prepares the value refuses the sample string, but may take one that holds JSON."""
-    if mismatch.read is None or not isinstance(mismatch.difference.probe, str):
-        return False
-    read = normalize(mismatch.read.shape)
-    return bool(read.coercions) and not read.kinds.isdisjoint(("object", "array"))
 
 
 def _is_new_spelling(field: Field, partner: Field) -> bool:

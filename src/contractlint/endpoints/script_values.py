@@ -41,7 +41,7 @@ _SQL_DRIVER = re.compile(
     r"|@(?:clickhouse|libsql|neondatabase|planetscale|duckdb)/|.*\.\$queryRaw"
 )
 _SAME_ITEMS = frozenset({"filter", "slice", "sort", "toSorted", "reverse", "toReversed"})
-_GIVE_TEXT = frozenset({"toISOString", "toLowerCase", "toUpperCase", "toFixed"})
+_GIVE_TEXT = frozenset({"toISOString", "toLowerCase", "toUpperCase", "toFixed", "trim"})
 _GIVE_NUMBERS = frozenset(
     {
         "Number",
@@ -82,8 +82,12 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return converted(site)
     if given := static_result(site):
         return shape_of(given)
+    if rows := rows_in_script(origin, site):
+        return rows
     if isinstance(site.callee, Attribute):
-        return rows_in_script(origin, site) or _of_method(site.callee, site)
+        return _of_method(site.callee, site)
+    if is_from(site.callee, "crypto.randomUUID"):
+        return String(origin.span)
     return Number(origin.span) if library_names(site.callee) & _GIVE_NUMBERS else None
 
 
@@ -199,6 +203,10 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
     name, span = method.name, site.span
     if name in _GIVE_TEXT:
         return String(span)
+    if name == "toString" and normalize(shape_of(method.owner)).kinds == {"number"}:
+        return String(span)
+    if name in ("find", "findLast", "at") and normalize(shape_of(method.owner)).kinds == {"array"}:
+        return shape_of(Element(span, method.owner))  # As with a row, one that is not found is not sent.
     if name in _SAME_ITEMS:
         owner = shape_of(method.owner)
         lists = [] if is_open(owner) else normalize(owner).shapes(Array)

@@ -17,6 +17,7 @@ from contractlint.endpoints.linking import Linker, Surroundings
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.liveness.calls import Liveness
 from contractlint.endpoints.matching import Segments, fit_of, segments
+from contractlint.endpoints.mismatches import is_open
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.prefixes import with_settled_prefixes
 from contractlint.endpoints.proxies import lacks_submodule, proxies_of, rewrites_of
@@ -31,6 +32,7 @@ from contractlint.languages.table import language_of
 from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.project.search import undecodable
+from contractlint.shapes.normal import normalize
 
 _PAGE_SUFFIXES = (*COMPONENT_SUFFIXES, *TEMPLATE_SUFFIXES, ".jsx", ".tsx")
 _PUBLIC_FILE = re.compile(r"(?:^|/)(?:public|static)(/.+)")
@@ -72,6 +74,7 @@ class Survey:
             hold_to_list(self.links, partial(_is_in, RouteGlobs(listed(options.elsewhere))))
         self.liveness = Liveness(project, self.endpoints, self.links, to_entry=False)
         self.gaps += UnreadRoutes(project, self.server_files, linker, links).hide_calls(self.links, gaps)
+        self.unread_parts: dict[Span, str] = {}
         self._outgoing = sum(map(linker.is_outgoing, self.links))
 
     @cached_property
@@ -154,6 +157,7 @@ class Survey:
             "outgoing_calls": self._outgoing,
             "linked_calls": len(linked),
             "typed_calls": sum(not self.why_untyped(link) for link in linked),
+            **({"unread_in_calls": len(self.unread_parts)} if self.unread_parts else {}),
             **self.tools.counts(),
         }
 
@@ -210,6 +214,6 @@ def _is_only_inherited(link: Link) -> bool:
 
 def _states(exchange: Exchange, part: Part, *, with_content: bool = False) -> bool:
     declaration = part_of(exchange, part)
-    if declaration is None:
+    if declaration is None or all(is_open(normalize(way)) for way in (declaration.reads, declaration.writes)):
         return False
     return not with_content or not is_nothing(declaration)

@@ -2,11 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import permutations, product
 
 from contractlint.core.findings import Finding
-from contractlint.endpoints.breakages import PARTS, part_of
-from contractlint.endpoints.contents import shapes_at, unknowns_in
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link, name_of
 from contractlint.endpoints.model import INVOKE
@@ -35,7 +32,6 @@ def unlinked_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
         )
     if strict:
         yield from _not_followed(survey)
-        yield from {finding.id: finding for finding in _not_understood(survey)}.values()
     else:
         yield from (_damaged(link) for link in survey.links if link.call.is_damaged)
 
@@ -141,18 +137,18 @@ def _not_followed(survey: Survey) -> Iterator[Finding]:
             )
 
 
-def _not_understood(survey: Survey) -> Iterator[Finding]:
-    """A part that one end states, and whose type at the other end is not known, may differ."""
-    for link, part in product((link for link in survey.links if link.endpoint), PARTS):
-        assert link.endpoint
-        ends = [found for end in (link.call, link.endpoint) if (found := part_of(end.exchange, part))]
-        for unread, other in permutations(ends, 2):
-            for path, unknown in unknowns_in(unread.writes).items():
-                if shapes_at(other.writes, path):
-                    yield Finding(
-                        code="unreadable",
-                        message=f"the {part} of {link.route} cannot be compared in full: {unknown.reason}",
-                        locations=(unknown.span.locate(),),
-                        subject=(unknown.span.source.path, unknown.reason),
-                        help="State its type in the checkout, or list the route in `ignore`.",
-                    )
+def unread_findings(survey: Survey, *, strict: bool) -> list[Finding]:
+    """On the parts of requests and responses that were passed over, once the links have been compared."""
+    findings = (
+        Finding(
+            code="unreadable",
+            severity="error" if strict else "warning",
+            is_only_counted=not strict,
+            message=f"a call cannot be compared in full: {reason}",
+            locations=(span.locate(),),
+            subject=(span.source.path, reason),
+            help="State its type in the checkout, or list the route in `ignore`.",
+        )
+        for span, reason in survey.unread_parts.items()
+    )
+    return list({finding.id: finding for finding in findings}.values() if strict else findings)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.endpoints.payloads import inferred
+from contractlint.endpoints.triggers import triggers, turns, untidied
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Flow, flow_of
 from contractlint.evaluate.origins.operators import truth_of
@@ -28,6 +29,7 @@ from contractlint.evaluate.origins.values import (
     Typed,
     alternatives,
     is_falsy,
+    one_of,
 )
 from contractlint.ir import form
 from contractlint.ir.form import Form
@@ -239,14 +241,27 @@ class _UsageReader:
         """`if (!body.name) throw …` makes a key required."""
         for leave in (*flow.throws, *flow.returns, *(call for call in flow.calls if call.discarded)):
             match flow.guards.get(leave):
-                case [form.If(test=test, then=form.Form() as then)] if self._always_runs(test, frame):
-                    found = (
-                        self._tested(node, frame) or self._only_path(frame.trace(node), is_missing)
-                        for node, is_missing in _missing_in(test)
-                    )
-                    paths = [path for path in found if path]
-                    if paths and leave in form.walk(then) and self._refuses(leave, frame):
-                        self.usage.required.update(paths)
+                case [form.If() as branch] if self._always_runs(branch.test, frame):
+                    frames = [frame]
+                case [form.ForEach() as loop, form.If() as branch] if self._always_runs(loop.source, frame):
+                    frames = turns(loop, frame)
+                case _:
+                    continue
+            tests = (trigger for turn in frames for trigger in triggers(branch.test, turn))
+            missing = {path: test.span for test, turn in tests if (path := self._missed(test, turn))}
+            if missing and branch.then and leave in form.walk(branch.then) and self._refuses(leave, frame):
+                self.usage.required.update(missing)
+                for path, span in missing.items():
+                    self.usage.keys.setdefault(path, span)
+
+    def _missed(self, test: Form, frame: Frame) -> KeyPath | None:
+        """The key whose absence makes a simple test true."""
+        for node, is_missing in _missing_in(test):
+            value = frame.trace(node)
+            if is_missing is _is_blank:
+                value = one_of(node.span, untidied(value))
+            return self._tested(node, frame) or self._only_path(value, is_missing)
+        return None
 
     def _only_path(self, origin: Origin, is_missing: Callable[[Origin], bool]) -> KeyPath | None:
         """None if another key, or a default that the test does not take for missing, stands in for it."""

@@ -11,7 +11,7 @@ from contractlint.core.findings import Finding
 from contractlint.endpoints.guards import guard_findings
 from contractlint.endpoints.spec import has_operations, spec_findings
 from contractlint.endpoints.survey import Survey
-from contractlint.endpoints.unlinked import unlinked_findings
+from contractlint.endpoints.unlinked import unlinked_findings, unread_findings
 from contractlint.endpoints.verdicts import breakages
 from contractlint.endpoints.wording import drift_findings
 from contractlint.project.checkout import Project
@@ -47,6 +47,7 @@ def survey_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
     yield from guard_findings(survey)
     yield from drift_findings(survey.project, breakages(survey, strict=strict))
+    yield from unread_findings(survey, strict=strict)
 
 
 def _empty_globs(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:

@@ -67,7 +67,7 @@ def _judge(project: Project) -> Calls:
         if link.endpoint in routes:
             routes[link.endpoint].callers.append(link.call.span.locate())
     has_ends = survey.links or routes or survey.tools.all
-    calls = Calls(routes=list(routes.values()), counts=survey.counts() if has_ends else {})
+    calls = Calls(routes=list(routes.values()))
     calls.findings += (replace(finding, rule=DEFAULT_NAME) for finding in survey.tools.findings(strict=False))
     calls.judged_lines = _judged_lines(survey)
     for finding, is_sure in weighed_findings(survey):
@@ -79,6 +79,7 @@ def _judge(project: Project) -> Calls:
             named = replace(named, severity="warning")
             calls.doubted.add(named.id)
         calls.findings.append(named)
+    calls.counts = survey.counts() if has_ends else {}
     return calls
 
 

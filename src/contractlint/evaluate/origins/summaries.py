@@ -9,7 +9,7 @@ from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.loading import imported_by_builtin, imported_module, module_attribute
 from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, without_start
 from contractlint.evaluate.origins.promises import resolved
-from contractlint.evaluate.origins.queries import closures, spellings, string
+from contractlint.evaluate.origins.queries import closures, is_from_under, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
 from contractlint.evaluate.origins.state import is_derived, reactive, reference, use_context, use_state
@@ -80,6 +80,16 @@ def _quoted(site: Site) -> Origin | None:
 def _callback_result(site: Site) -> Origin | None:
     results = [result_of(closure, Given(()), site.frame) for closure in closures(site.argument(0))]
     return one_of(site.span, results) if results else None
+
+
+def _transaction(owner: Origin, site: Site) -> Origin | None:
+    """An ORM runs a list of queries, or calls a function with a client like the one that it has."""
+    # `owner` is only one of its values, where the client may have been kept from an earlier run.
+    client = site.frame.trace(site.form.callee.target) if isinstance(site.form.callee, form.Member) else owner
+    if not is_from_under(client, "@prisma/client", "drizzle-orm/"):
+        return None
+    results = [result_of(closure, Given([client]), site.frame) for closure in closures(site.argument(0))]
+    return one_of(site.span, results) if results else site.argument(0)
 
 
 def _injected(site: Site) -> Origin | None:
@@ -340,4 +350,5 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "JoinPath": _below_url,
     "String": _same_text,
     "items": _pairs,
+    **dict.fromkeys(("$transaction", "transaction"), _transaction),
 }

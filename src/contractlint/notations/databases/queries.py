@@ -2,16 +2,34 @@
 
 from msgspec.structs import replace
 
-from contractlint.evaluate.origins.classes import find_member
+from contractlint.evaluate.origins.classes import find_member, own_classes
 from contractlint.evaluate.origins.flow import flow_of
+from contractlint.evaluate.origins.members import member
+from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
-from contractlint.evaluate.origins.queries import class_of, is_from, library_names, only
+from contractlint.evaluate.origins.queries import (
+    class_of,
+    is_from,
+    is_from_under,
+    library_names,
+    only,
+    records,
+)
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import instances_of, library_type, stated_types
-from contractlint.evaluate.origins.values import Attribute, Class, Frame, Origin, Record, Site
+from contractlint.evaluate.origins.values import (
+    Attribute,
+    Class,
+    Frame,
+    Origin,
+    Record,
+    Result,
+    Site,
+    alternatives,
+)
 from contractlint.ir import form
-from contractlint.notations.databases.orms.arguments import method_chain, options_among
+from contractlint.notations.databases.orms.arguments import known_entries, method_chain, options_among
 from contractlint.notations.databases.orms.reader import table_in
 from contractlint.notations.databases.orms.typeorm_members import members_of
 from contractlint.notations.databases.prisma import client as prisma
@@ -22,7 +40,7 @@ _DRIZZLE_FILTERS = ("where", "orderBy", "limit", "offset", "groupBy", "having", 
 _DRIZZLE_RUNS = ("all", "get", "execute")
 _TYPEORM_ONE = ("findOne", "findOneBy", "findOneOrFail", "findOneByOrFail")
 _TYPEORM_MANY = ("find", "findBy")
-_SQLALCHEMY_ONE = ("first", "one", "one_or_none", "scalar_one", "scalar_one_or_none")
+_SQLALCHEMY_ONE = ("first", "one", "one_or_none", "scalar_one", "scalar_one_or_none", "get", "scalar")
 _DRIZZLE_ENDS = frozenset({"from", "returning", *_DRIZZLE_FILTERS, *_DRIZZLE_RUNS})
 
 
@@ -32,28 +50,56 @@ def rows_in_script(made: Origin, site: Site) -> Shape | None:
     shape = prisma.query_result(site) if method in prisma.METHODS else None
     if method in _DRIZZLE_ENDS:
         shape = _drizzle_rows(made, site)
+    elif method in ("findFirst", "findMany") and shape is None:
+        shape = _drizzle_found(method, site)
     elif method in (*_TYPEORM_ONE, *_TYPEORM_MANY):
         shape = _typeorm_rows(method, site)
     return _with_later_changes(shape, site.frame) if shape else None
 
 
-def rows_in_python(method: Attribute, site: Site) -> Shape | None:
-    """For the call that ends a query. SQLAlchemy's rows are sent with the relations that are loaded."""
-    table = table_in(queried_model(method.owner))
-    if table is None or table.notation.name != "SQLAlchemy":
+def rows_in_python(made: Result) -> Shape | None:
+    """For the call that ends a query of SQLAlchemy."""
+    method, steps = callee_name(made.site.form), dict(method_chain(made))
+    gives_tuples = "execute" in steps and not any(step.startswith("scalar") for step in steps)
+    if gives_tuples or method not in (*_SQLALCHEMY_ONE, "all"):
         return None
-    steps = dict(method_chain(method.owner))
-    gives_tuples = "execute" in steps and "scalars" not in steps and not method.name.startswith("scalar")
-    if gives_tuples or "options" in steps or method.name not in (*_SQLALCHEMY_ONE, "all"):
+    row = row_in_python(queried_model(made), made.site.frame)
+    if isinstance(row, Object) and "options" in steps:
+        row = replace(row, extra=Anything(made.span))  # It may load a relation that another model declares.
+    return Array(made.span, row) if row and method == "all" else row
+
+
+def row_in_python(model: Class | None, frame: Frame) -> Shape | None:
+    """A row is sent with the relations that happen to be loaded, and with what code has set on it."""
+    table = table_in(model)
+    if model is None or table is None or table.notation.name != "SQLAlchemy":
         return None
-    row = replace(row_shape(table), extra=Anything(site.span))
-    return Array(site.span, row) if method.name == "all" else row
+    row = row_shape(table)
+    relations = {
+        entry.name: Field(entry.name, entry.span, Anything(entry.span), optional=True)
+        for owner in own_classes(model)
+        for entry in owner.form.definitions
+        if entry.kind != "function" and entry.name not in row.fields and not entry.name.startswith("_")
+    }
+    return _with_later_changes(replace(row, fields=row.fields | relations), frame)
+
+
+def column_declared_by(site: Site) -> Shape | None:
+    """For the call that makes a column, which is what a model's own methods find under `self.name`."""
+    field, body = site.frame.code, site.frame.parent
+    if not (isinstance(field, form.Variable) and field.value is site.form and body and body.owner):
+        return None
+    names = (entry.name for entry in body.owner.form.definitions if entry.extent.holds(site.span))
+    return _plain_column(table_in(body.owner), next(names, ""))
 
 
 def column_in_python(attribute: Attribute) -> Shape | None:
     """For `user.name`, where `user` comes from a query of Django or SQLAlchemy."""
-    table = table_in(queried_model(attribute.owner))
-    column = table.columns.get(attribute.name) if table else None
+    return _plain_column(table_in(queried_model(attribute.owner)), attribute.name)
+
+
+def _plain_column(table: Table | None, name: str) -> Shape | None:
+    column = table.columns.get(name) if table else None
     # On a Django model, the name of a foreign key gives the other row.
     is_relation = column and column.stored_name == f"{column.name}_id"
     return column.value_shape if column and not is_relation else None
@@ -72,6 +118,42 @@ def _drizzle_rows(made: Origin, last: Site) -> Shape | None:
         return None
     row = _picked(selection, None if is_joined else table)
     return Array(last.span, row) if row and "get" not in steps else row
+
+
+def _drizzle_found(method: str, site: Site) -> Shape | None:
+    """For `db.query.orders.findMany({ columns, with, extras })`."""
+    match only(site.callee):
+        case Attribute(owner=Attribute(name=name, owner=Attribute(name="query", owner=database))):
+            table = _table_of_database(database, name)
+        case _:
+            return None
+    options = options_among(site)
+    columns, related, extras = map(known_entries, map(options.given.get, ("columns", "with", "extras")))
+    if table is None or not options.is_complete or columns is None or related is None or extras is None:
+        return None
+    wanted = {name: truth_of(given) for name, given in columns.items()}
+    if None in wanted.values():
+        return None
+    # Columns are only left out one by one if none is asked for.
+    keeps_others = "columns" not in options.given or (bool(wanted) and not any(wanted.values()))
+    row = row_shape(table)
+    fields = {name: field for name, field in row.fields.items() if wanted.get(name, keeps_others)}
+    fields |= {name: Field(name, at.span, Anything(at.span)) for name, at in (related | extras).items()}
+    row = replace(row, fields=fields)
+    return Array(site.span, row) if method == "findMany" else row
+
+
+def _table_of_database(database: Origin, name: str) -> Table | None:
+    """By its key in the `schema` that `drizzle` was given."""
+    made = (option.site for option in alternatives(database) if isinstance(option, Result))
+    site = next((site for site in made if is_from_under(site.callee, "drizzle-orm/")), None)
+    if site is None:
+        return None
+    schema = options_among(site).given.get("schema")
+    spread = (other for record in records(schema) for other in contents_of(record).others)
+    holders = (*alternatives(schema), *spread)
+    tables = (table_in(member(site.frame.tracer, holder, name, site.span)) for holder in holders)
+    return next(filter(None, tables), None)
 
 
 def _picked(selection: Site, table: Table | None) -> Shape | None:
@@ -107,9 +189,9 @@ def _typeorm_rows(method: str, site: Site) -> Shape | None:
         for name, other in table.other_fields.items()
     }
     # A column that is a relation too holds the other row, where that is loaded.
-    for member in members_of(entity):
-        name, span = member.definition.name, member.definition.span
-        if member.owned_relation and name in row.fields:
+    for declared in members_of(entity):
+        name, span = declared.definition.name, declared.definition.span
+        if declared.owned_relation and name in row.fields:
             loose[name] = Field(name, span, Anything(span), True)
     fields = {
         name: field if is_whole else replace(field, optional=True) for name, field in row.fields.items()

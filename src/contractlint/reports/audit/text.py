@@ -110,6 +110,8 @@ def coverage(audit: Audit) -> Iterator[str]:
     parts = [plural(count, noun) for noun, count in missed.items()]
     if unreadable := counts["unreadable"]:
         parts.append(f"{plural(unreadable, 'part')} of declarations")
+    if in_calls := counts.get("unread_in_calls"):
+        parts.append(f"{plural(in_calls, 'part')} of requests and responses")
     if unlinked := counts.get("calls", 0) - counts.get("linked_calls", 0):
         parts.append(f"{plural(unlinked, 'call')} with no link (`contractlint endpoints` says why)")
     if parts:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from contractlint.core.source import Span
 from contractlint.endpoints.model import Exchange
-from contractlint.endpoints.payloads import shape_of
+from contractlint.endpoints.payloads import inferred, shape_of
 from contractlint.endpoints.python_values import model_of
 from contractlint.endpoints.servers.flask.decorators import add_decorated_request, decorated_replies
 from contractlint.endpoints.servers.flask.restx import add_parsed, marshalled, own_name
@@ -26,6 +27,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     Accessors,
     RequestReader,
     for_one_method,
+    merged,
     open_request,
     without_blank_body,
 )
@@ -47,7 +49,8 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Type,
 )
-from contractlint.shapes.model import String
+from contractlint.shapes.declarations import Declaration
+from contractlint.shapes.model import Anything, Field, Object, String
 from contractlint.shapes.normal import normalize
 
 _ACCESSORS = Accessors(
@@ -59,7 +62,7 @@ _ACCESSORS = Accessors(
 )
 _REQUESTS = ("flask.request", "flask.globals.request", "quart.request")
 _USES_THE_REQUEST = re.compile(r"\brequest\b|parse_args|\.payload\b|Form\(")
-_PARSES_OUT_OF_SIGHT = re.compile(r"\.payload\b|Form\(|\.paginate\(|parser\.parse\(")
+_PARSES_OUT_OF_SIGHT = re.compile(r"\.payload\b|Form\(|parser\.parse\(")
 """These libraries reach for the global request themselves."""
 _MAX_HELPER_DEPTH = 3
 
@@ -85,6 +88,8 @@ def read_exchange(
     for reached in reader.reach:
         for parse in call_sites(reached, lambda call: callee_name(call) == "parse_args" and call not in dead):
             add_parsed(exchange, parse, method)
+        for paging in call_sites(reached, lambda call: callee_name(call) == "paginate"):
+            exchange.query = merged(exchange.query, _page_keys(paging.span))
     add_decorated_request(exchange, handler)
     if any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler)) or any(
         mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach
@@ -95,6 +100,12 @@ def read_exchange(
     if is_shared:
         for_one_method(exchange, method)
     return answer(exchange, decorated_replies(handler) or returned_replies(outermost(handler), _unwrap, dead))
+
+
+def _page_keys(span: Span) -> Declaration:
+    """Flask-SQLAlchemy takes these from the query, unless it is given them."""
+    fields = {name: Field(name, span, Anything(span), optional=True) for name in ("page", "per_page")}
+    return inferred("", Object(span, fields))
 
 
 def _is_request(origin: Origin) -> bool:

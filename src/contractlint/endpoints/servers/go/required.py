@@ -6,9 +6,10 @@ from msgspec.structs import replace
 
 from contractlint.endpoints.servers.go.reading import Reading
 from contractlint.endpoints.servers.go.requests import METHODS, role_of
+from contractlint.endpoints.servers.go.statuses import tests_for_error
 from contractlint.endpoints.servers.limits import limited
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import string
+from contractlint.evaluate.origins.queries import is_from, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
@@ -25,6 +26,11 @@ from contractlint.ir.form import Form
 from contractlint.notations.go.forms import wire_names
 from contractlint.notations.views import forced
 from contractlint.shapes.model import Field, Object, Shape, Union
+
+_PARSERS = (
+    *(f"strconv.{name}" for name in ("Atoi", "ParseInt", "ParseUint", "ParseFloat", "ParseBool")),
+    "github.com/google/uuid.Parse",
+)
 
 
 def required_keys(reading: Reading) -> set[str]:
@@ -112,6 +118,29 @@ def _has_stand_in(target: Origin, node: Form, frame: Frame) -> bool:
 def _refused_if_empty(reading: Reading) -> Iterator[tuple[Form, Frame]]:
     for test, frame in reading.refusals:
         yield from ((_untrimmed(node), frame) for node in _empty_in(test))
+        yield from ((node, frame) for node in _failing_if_empty(test, frame))
+
+
+def _failing_if_empty(test: Form, frame: Frame) -> Iterator[Form]:
+    """The text in `number, err := strconv.Atoi(text)` or `text, ok := c.GetQuery(key)`, if that is tested."""
+    match test:
+        case form.Logical(operator="or"):
+            yield from (*_failing_if_empty(test.left, frame), *_failing_if_empty(test.right, frame))
+        case form.Operation(operator="not", operands=[form.Name() as flag]):
+            call = _giving(flag, frame)
+            yield from [call] if call and callee_name(call) == "GetQuery" else ()
+        case form.Operation(operator="not", operands=[form.Operation(operands=[form.Name() as error, _])]):
+            call = _giving(error, frame) if tests_for_error(test) else None
+            if call and is_from(frame.trace(call.callee), *_PARSERS):
+                yield from call.arguments[:1]
+
+
+def _giving(name: form.Name, frame: Frame) -> form.Call | None:
+    """The call whose second result a name holds."""
+    match flow_of(frame.code).read_by(name):
+        case [form.Assign(value=form.Operation(operator="result", operands=[form.Call() as call, _]))]:
+            return call
+    return None
 
 
 def _empty_in(test: Form) -> Iterator[Form]:

@@ -115,7 +115,7 @@ def _beyond_type(
 
 def _add_response(exchange: Exchange, replies: Sequence[Reply], stated: Stated) -> None:
     exchange.response = stated_answer(stated) or answer(replies) or stated.type_of("response")
-    statuses = stated.responses.keys() or {reply.status for reply in replies if reply.status}
+    statuses = stated.responses.keys() or {reply.status or 200 for reply in replies}
     exchange.status = min(statuses, default=200)
 
 

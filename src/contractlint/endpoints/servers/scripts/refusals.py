@@ -9,19 +9,18 @@ from contractlint.endpoints.servers.scripts.keys import RECOGNISERS, key_of
 from contractlint.endpoints.servers.scripts.methods import is_decided
 from contractlint.endpoints.servers.scripts.responses import reply_of
 from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
+from contractlint.endpoints.triggers import triggers, turns, untidied
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, is_from
-from contractlint.evaluate.origins.search import callee_name
+from contractlint.evaluate.origins.queries import closures, is_from, only, string
 from contractlint.evaluate.origins.values import (
+    Attribute,
     Frame,
     Literal,
     Origin,
     Result,
     Site,
-    Text,
     Type,
-    alternatives,
     items_of,
 )
 from contractlint.evaluate.origins.values import one_of as either_of
@@ -44,10 +43,14 @@ def demands(handler: Visit) -> list[Demand]:
 
 
 def _demands(handler: Visit) -> Iterator[Demand]:
-    for frame, held in handler.reach.items():
+    for frame in handler.reach:
+        for branch, loop in _branches_in_loops(handler, frame):
+            found = [demand for turn in turns(loop, frame) for demand in _demands_of(branch.test, turn)]
+            if found and _ends_in_refusal(branch, frame) and _always_runs(loop, frame, handler):
+                yield from found
         for branch in _branches(handler, frame):
-            found = [] if held.isdisjoint(branch.test.mentions) else list(_demands_of(branch.test, frame))
-            if found and _ends_in_refusal(branch, frame) and _always_runs(branch, frame, handler):
+            found = list(_demands_of(branch.test, frame)) if _ends_in_refusal(branch, frame) else []
+            if found and _always_runs(branch, frame, handler):
                 yield from found
             if (choice := _dispatched(branch, frame)) and _always_runs(branch, frame, handler):
                 yield choice
@@ -82,6 +85,15 @@ def _branches(handler: Visit, frame: Frame) -> list[form.If]:
     """Each `if` that stands in no other."""
     outermost = (_open_guards(node, frame, handler)[:1] for node in flow_of(frame.code).guards)
     return list({guard: None for guards in outermost for guard in guards if isinstance(guard, form.If)})
+
+
+def _branches_in_loops(handler: Visit, frame: Frame) -> Iterator[tuple[form.If, form.ForEach]]:
+    """Each `if` that leaves the function and stands only in a loop."""
+    flow = flow_of(frame.code)
+    for leave in (*flow.returns, *flow.throws):
+        match _open_guards(leave, frame, handler):
+            case [form.ForEach() as loop, form.If() as branch]:
+                yield branch, loop
 
 
 def _open_guards(node: Form, frame: Frame, handler: Visit) -> list[Form]:
@@ -233,11 +245,14 @@ def _refuses(site: Site, depth: int) -> bool:
 
 def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
     """What must hold for a test to be false."""
+    for simple, inner in triggers(test, frame):
+        yield from _demands_of_simple(simple, inner)
+
+
+def _demands_of_simple(test: Form, frame: Frame) -> Iterator[Demand]:
     match test:
         case form.Logical(operator="and") if choice := _one_of(list(denied(test)), frame):
             yield choice
-        case form.Logical(operator="or"):
-            yield from (*_demands_of(test.left, frame), *_demands_of(test.right, frame))
         case form.Logical(operator="and", left=form.Name() | form.Member() as given):
             limits = (found for found in _demands_of(test.right, frame) if found.allowed)
             yield from (
@@ -253,15 +268,21 @@ def _demands_of(test: Form, frame: Frame) -> Iterator[Demand]:
         ):
             yield Demand(frame.trace(value))
         case Operation(operator="==" | "loosely ==", operands=[value, form.Constant() as other]):
-            if other.span.text == "undefined" or (other.value is None and test.operator != "=="):
+            # A getter, as that of `URLSearchParams`, gives null for a key that is not there.
+            is_null_absent = test.operator != "==" or isinstance(only(frame.trace(value)), Result)
+            if other.span.text == "undefined" or (other.value is None and is_null_absent):
                 yield Demand(frame.trace(value))
 
 
 def _demands_for(test: Form, frame: Frame) -> Iterator[Demand]:
     """What must hold for a test to be true."""
     match test:
-        case form.Logical(operator="and"):
-            yield from (*_demands_for(test.left, frame), *_demands_for(test.right, frame))
+        case (
+            Operation(operator="in", operands=[key, owner])
+            | form.Call(callee=form.Member(target=owner, key=form.Constant(value="has")), arguments=[key])
+        ):
+            if name := string(frame.trace(key)):
+                yield Demand(Attribute(test.span, frame.trace(owner), name))
         case Operation(operands=[Operation(operator="typeof", operands=[value]), form.Constant(value=kind)]):
             if kind != "undefined":
                 yield Demand(frame.trace(value))
@@ -276,19 +297,5 @@ def _demands_for(test: Form, frame: Frame) -> Iterator[Demand]:
         case form.Call(callee=callee, arguments=[value]) if is_from(frame.trace(callee), "Array.isArray"):
             yield Demand(frame.trace(value))
         case _:
-            given = list(_filled(frame.trace(test), 0))
+            given = list(untidied(frame.trace(test)))
             yield Demand(either_of(test.span, given) if given else frame.trace(test))
-
-
-def _filled(value: Origin, depth: int) -> Iterator[Origin]:
-    """What a true value is made from: `body.name` for `String(body.name ?? "").trim()`."""
-    for option in alternatives(value):
-        match option:
-            case Literal(value="" | 0 | None) | Text(parts=[]):
-                pass
-            case Result(site=Site(form=form.Call(callee=form.Member(target=text)) as call, frame=frame)) if (
-                callee_name(call) in ("trim", "toLowerCase") and depth < _MAX_HELPERS
-            ):
-                yield from _filled(frame.trace(text), depth + 1)
-            case _:
-                yield option

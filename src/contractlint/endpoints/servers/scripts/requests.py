@@ -161,15 +161,16 @@ class RequestReader:
             if demand.allowed
         }
         others = [usage_in(handler, part) for handler in self._around]
+        read = (entry for usage in (*others, *usages) for entry in usage.keys.items())
+        places = {path[0]: span for path, span in read if len(path) == 1}
+        # A key that a loop checks is spelled only in its list.
+        for key, demand in asked:
+            if key and key in required:
+                places.setdefault(key, demand.value.span)
         return {
-            path[0]: Field(
-                path[0], span, limits.get(path[0]) or Anything(span), optional=path[0] not in required
-            )
-            for usage in (*others, *usages)
-            for path, span in usage.keys.items()
-            if len(path) == 1
-            and path[0] not in ("[]", "length")
-            and not (part == "query" and path[0] in self._in_path)
+            name: Field(name, span, limits.get(name) or Anything(span), optional=name not in required)
+            for name, span in places.items()
+            if name not in ("[]", "length") and not (part == "query" and name in self._in_path)
         }
 
 

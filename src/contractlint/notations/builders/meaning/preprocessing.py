@@ -35,11 +35,13 @@ class _Preprocessor(Struct, eq=False):
     def hints(self, path: FieldPath) -> Hints:
         return Hints()
 
-    def also_reads(self, probe: Probe) -> bool:
+    def also_reads(self, probe: Probe) -> bool | Verdict:
         try:
             return self.verdict_on(self.change(probe)).accepted
-        except InputError:
-            return False
+        except InputError as error:
+            # `JSON.parse` is not evaluated. It throws on most texts, but not on one that holds JSON.
+            holds_json = isinstance(probe, str) and probe.startswith(("{", "["))
+            return holds_json and Verdict("undecided", error.span or self.span, error.message)
 
     def obstacle(self, target: shapes.Shape) -> str | None:
         """Why `target` may not be the form of what is sent."""

@@ -29,6 +29,16 @@ def options_among(site: Site) -> Options:
     return Options(site.span, is_complete=isinstance(last, Literal | Items))
 
 
+def known_entries(origin: Origin | None) -> dict[str, Origin] | None:
+    """Empty for what is absent or `true`, and None for what is not known in full."""
+    given = only(origin)
+    if origin is None or isinstance(given, Literal):
+        return {}
+    if not isinstance(given, Record) or contents_of(given).others:
+        return None
+    return {name: entry.value for name, entry in contents_of(given).entries.items()}
+
+
 def method_chain(origin: Origin | None) -> Iterator[tuple[str, Site]]:
     """The calls of `a().b().c()` from the last to the first, each with its method's name, if it has one."""
     while isinstance(made := only(origin), Result):

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.queries import library_names, only
-from contractlint.evaluate.origins.records import contents_of
-from contractlint.evaluate.origins.values import Literal, Origin, Record, Site
+from contractlint.evaluate.origins.values import Origin, Record, Site
+from contractlint.notations.databases.orms.arguments import known_entries
 from contractlint.notations.databases.prisma.schema import SUFFIX, Schema, schema_at
 from contractlint.notations.databases.prisma.syntax import Block
 from contractlint.notations.databases.rows import row_shape
@@ -53,10 +53,10 @@ def _schema_files(project: Project) -> list[str]:
 
 def _selection(schema: Schema, block: Block, arguments: Origin | None, depth: int) -> Shape | None:
     """None unless it is known which fields are asked for."""
-    options = _entries(arguments)
+    options = known_entries(arguments)
     if options is None or depth > _MAX_DEPTH:
         return None
-    selected, included, omitted = (_entries(options.get(name)) for name in ("select", "include", "omit"))
+    selected, included, omitted = (known_entries(options.get(name)) for name in ("select", "include", "omit"))
     if selected is None or included is None or omitted is None:
         return None
     row = row_shape(schema.table(block))
@@ -84,13 +84,3 @@ def _relation(schema: Schema, block: Block, name: str, given: Origin, depth: int
 
 def _is_on(given: Origin) -> bool | None:
     return True if isinstance(only(given), Record) else truth_of(given)
-
-
-def _entries(origin: Origin | None) -> dict[str, Origin] | None:
-    """Empty for what is absent or `true`, and None for what is not known in full."""
-    given = only(origin)
-    if origin is None or isinstance(given, Literal):
-        return {}
-    if not isinstance(given, Record) or contents_of(given).others:
-        return None
-    return {name: entry.value for name, entry in contents_of(given).entries.items()}

@@ -62,9 +62,9 @@ CLIENTS = {
     ),
     "a query key under a like name": ('fetch("/loans?pageNumber=2");', ["error"]),
     "a key in another spelling": (POST % '{ book: "a", term: "week", branch_name: "b" }', ["error"]),
-    "a route with a word that is known only at run time": (
+    "a missing route that no value of its hole could mend": (
         "fetch(`/loans/1/old${rest}/renew`);",
-        ["warning"],
+        ["error"],
     ),
     "a key that holds shared state": (
         "export const state = { loan: null };\n" + POST % '{ book: state.loan.book, term: "week" }',
@@ -127,6 +127,15 @@ def test_an_address_whose_calls_mostly_fail_is_taken_for_another_server(tmp_path
     client = 'import os, requests\nurl = os.environ["URL"]\n' + "".join(f"requests.{one}\n" for one in calls)
     result = audited(tmp_path, {"api/server.py": server, "tools/sync.py": client})
     assert [finding.severity for finding in result.findings] == [severity]
+
+
+def test_a_client_that_also_knows_a_larger_edition_is_still_held_to_this_server(tmp_path):
+    shelves = [f"/shelf{number}" for number in range(8)]
+    server = SERVER + "".join(f'@app.get("{path}")\ndef {path[1:]}(): ...\n' for path in shelves)
+    paths = [*shelves, "/loans/1/renew", *(f"/audit/log{number}" for number in range(4))]
+    client = "".join(f"fetch(`${{process.env.API}}{path}`);\n" for path in paths)
+    result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client})
+    assert [finding.severity for finding in result.findings] == ["error", "warning"]
 
 
 def test_many_keys_in_another_case_are_one_finding(tmp_path):

@@ -61,6 +61,86 @@ def test_a_parameter_does_not_swallow_a_renamed_sibling():
     assert (found.outcome, found.nearest.path) == ("missing", "/users/self")
 
 
+WORKING = [f"GET /api/shelf{number}/books" for number in range(8)]
+ENTERPRISE = [f"GET /api/audit/log{number}" for number in range(40)]
+
+
+@pytest.mark.parametrize(
+    ("called", "meant"),
+    [
+        ("PUT /api/loans/{}/renew", "/api/loans/{id}/renew"),
+        ("POST /api/loans/{}/renw", "/api/loans/{id}/renew"),
+        ("POST /loans/{}/renew", "/api/loans/{id}/renew"),
+        ("POST /api/api/loans/{}/renew", "/api/loans/{id}/renew"),
+        ("GET /shelf1/books", "/api/shelf1/books"),
+        ("GET /api/shelf1/book", None),
+        ("GET /health", None),
+        ("POST /api/loans/{}/waive/all", None),
+    ],
+)
+def test_a_slip_is_not_left_to_an_absent_server(called, meant):
+    routes = [*WORKING, "POST /api/loans/{id}/renew", "GET /api/health"]
+    found = link(routes, [*WORKING, *ENTERPRISE, called])[-1]
+    assert (found.nearest.path if found.is_slip else None) == meant
+    assert found.outcome == "missing" or not meant
+
+
+@pytest.mark.parametrize(
+    ("called", "outcome"),
+    [
+        ("DELETE /loans/overdue", "missing"),
+        ("DELETE /loans/overdeu", "missing"),
+        ("DELETE /loans/latest", "/loans/{id}"),
+        ("PUT /loans/{}", "missing"),
+    ],
+)
+def test_a_wrong_method_is_not_hidden_by_a_route_beside_it(called, outcome):
+    routes = ["DELETE /loans/{id}", "PATCH /loans/{id}", "POST /loans/overdue", "PUT /loans/order"]
+    assert outcomes(routes, ["PUT /loans/order", called])[-1] == outcome
+
+
+def test_a_hole_may_name_a_route_that_has_no_other_call():
+    assert outcomes(["PATCH /loans/{id}", "PUT /loans/order"], ["PUT /loans/{}"]) == ["/loans/order"]
+
+
+@pytest.mark.parametrize(
+    ("called", "file", "outcome"),
+    [
+        ("GET /v2/bookcovers", "api/sync.py", "missing"),
+        ("GET /v2/book-cover", "api/sync.py", "outside"),
+        ("PUT /branch/loans/{}/renew", "cli/main.py", "missing"),
+        ("POST /public/loans/{}/renew", "cli/main.py", "outside"),
+        ("PUT /branch/loans/{}/renew", "api/sync.py", "outside"),
+    ],
+)
+def test_a_lone_call_that_is_very_close_to_a_route_shows_its_server(called, file, outcome):
+    routes = ["GET /users", "GET /v2/book-covers", "POST /branch/loans/{id}/renew", "GET /v2/book-list"]
+    found = link(routes, ["GET /users", call(called, file, has_open_base=True, base_name="URL")])[-1]
+    assert (found.outcome if found.is_base_proven else "outside") == outcome
+
+
+def test_routes_that_moved_further_down_are_one_cause():
+    ends = ["GET {}", "POST {}", "PUT {}/{{}}", "DELETE {}/{{}}"]
+    routes = ["GET /desk/hours", *(end.format("/desk/loans") for end in ends)]
+    links = link(routes, ["GET /desk/hours", *(end.format("/desk") for end in ends)])
+    assert {(one.outcome, one.cause) for one in links[1:]} == {("missing", "/desk")}
+
+
+@pytest.mark.parametrize(("base_name", "outcome"), [("SERVER", "missing"), ("", "outside")])
+def test_a_default_host_is_this_server_if_many_of_its_routes_fit(base_name, outcome):
+    routes = [*WORKING, "GET /api/shelf0/size", "GET /api/shelf1/size", "GET /api/shelf2/size"]
+    calls = [call(route, host="https://app.example", base_name=base_name) for route in routes]
+    assert outcomes(WORKING, calls)[-1] == outcome
+
+
+@pytest.mark.parametrize(
+    ("path", "outcome"),
+    [("/api{}/share", "unknown"), ("/{}api/share", "unknown"), ("/api/{}-log/share", "missing")],
+)
+def test_a_hole_beside_a_whole_word_may_hold_further_segments(path, outcome):
+    assert outcomes(["GET /api/users"], ["GET /api/users", f"GET {path}"])[-1] == outcome
+
+
 def test_an_open_base_is_the_one_that_fits_most_calls():
     routes = ["GET /api/v2/tags", "GET /api/v2/users", "GET /api/v1/users", "GET /api/v1/teams"]
     calls = [call(f"GET /{name}", has_open_base=True) for name in ("users", "tags")]

@@ -381,6 +381,19 @@ MODULES = {
         "app/core/routes.py",
         {"import profile.api": ["app/profile/api.py"], "import logging.config": ["<logging>"]},
     ),
+    "a module beside a script that never goes through its package": (
+        {"api/app/__init__.py api/app/main.py api/app/routes.py api/app/shop/cart.py": ""},
+        "api/app/shop/cart.py",
+        {"from routes import router": ["api/app/routes.py"]},
+    ),
+    "a library's namesake beside a script that goes through its package": (
+        {
+            "api/app/__init__.py api/app/redis.py api/app/cart.py": "",
+            "api/app/main.py": "from app import cart",
+        },
+        "api/app/cart.py",
+        {"import redis": ["<redis>"]},
+    ),
     "relative imports": (
         {"ns/app/__init__.py ns/app/sub/leaf.py ns/app/conf.py": ""},
         "ns/app/sub/__init__.py",

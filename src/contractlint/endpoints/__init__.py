@@ -7,8 +7,8 @@ Start at `model`, which has `Endpoint` and `Call`, and at `survey`, which runs t
    for what each language makes, and `script_instances` for a script's own classes. `usage` follows what code
    does with a value that has no type, and `triggers` takes apart the tests that refuse one.
 2. Link. `linking` gives the `links`: `matching` compares paths, and `bases`, `prefixes` and `proxies` settle
-   what the code leaves open. `diagnosis` says why a call has no endpoint, and `unread_routes` whether
-   one may exist all the same.
+   what the code leaves open. `diagnosis` says why a call has no endpoint, `slips` which one it just misses,
+   and `unread_routes` whether one may exist all the same.
 3. Compare. `mismatches` lists the differences of a link, and `requests` and `responses` weigh them.
    `verdicts` keeps the `breakages`.
 4. Word. `wording` makes findings of those, and `unlinked` of the calls without an endpoint.

@@ -21,6 +21,7 @@ from contractlint.endpoints.matching import (
     starts_with,
 )
 from contractlint.endpoints.model import INVOKE, NODE_HTTP, Endpoint, Gap
+from contractlint.endpoints.slips import Slips
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 from contractlint.project.paths import parent, upward
 
@@ -52,14 +53,16 @@ class Diagnosis:
         self._linked_files = {link.call.span.source.path for link in links if link.endpoint}
         self._linked_homes = set(map(linker.home, self._linked_files))
         self._uncalled = [endpoint for endpoint in linker.mounted if endpoint not in self._called]
+        self._slips = Slips(linker, links, self._uncalled)
 
     def run(self) -> None:
         for link in self._links:
             self._doubt_parameter(link)
+            self._doubt_guess(link)
         self._doubt_unmounted()
         self._doubt_tables()
         for link in self._open()[:_MAX_SUGGESTED]:
-            link.nearest = link.nearest or self._nearest(link) or self._nearest_unmounted(link)
+            self._suggest(link)
         for link in self._open():
             self._explain(link)
         self._follow_other_calls_outside()
@@ -88,11 +91,19 @@ class Diagnosis:
                     # A word can be a name or a slug, so there it takes a route that is spelled alike.
                     if _ID.fullmatch(parameter) or _likeness(link, other) > _LEAST_LIKENESS
                 ]
+                if _ID.fullmatch(parameter) and (meant := self._slips.hidden_by_parameter(link, index)):
+                    siblings, link.is_slip = [meant], True
                 if siblings:
                     why = f"`{given}` would be taken for `{parameter}` of {name_of(link.endpoint)}"
                     link.settle("missing", why)
                     link.nearest = max(siblings, key=lambda other: _likeness(link, other))
                     return
+
+    def _doubt_guess(self, link: Link) -> None:
+        is_guess = link.endpoint and link.why and link.call.method and link.endpoint.is_mounted
+        if is_guess and (meant := self._slips.hidden_by_guess(link)):
+            link.settle("missing", "")
+            link.nearest = meant
 
     def _doubt_unmounted(self) -> None:
         """One router that is left out beside mounted ones is a mistake; many are mounts that were missed."""
@@ -118,6 +129,13 @@ class Diagnosis:
         for span, links in _grouped(self._open(), lambda link: [link.call.span]).items():
             for link in links if span in reaching and len(_routes(links)) >= _MANY_ROUTES else ():
                 link.settle("unknown", "it picks its path from a table, by a key that is not known")
+
+    def _suggest(self, link: Link) -> None:
+        if meant := self._slips.meant_by(link):
+            link.is_slip, link.nearest = True, meant
+        link.nearest = link.nearest or self._nearest(link) or self._nearest_unmounted(link)
+        if not link.is_base_proven and (alike := meant or self._slips.showing_server(link)):
+            link.is_base_proven, link.nearest = True, link.nearest or alike
 
     def _nearest(self, link: Link) -> Endpoint | None:
         """An endpoint that nothing calls and that is one change away, or this path with another method."""
@@ -174,7 +192,9 @@ class Diagnosis:
 
     def _explain(self, link: Link) -> None:
         gap = max(self._gaps_over(link), key=lambda gap: len(gap.prefix), default=None)
-        is_suspect = bool(link.nearest and (self._is_known(link) or self._nearest_unmounted(link)))
+        is_suspect = link.is_slip or bool(
+            link.nearest and (self._is_known(link) or self._nearest_unmounted(link))
+        )
         if link.call.method == INVOKE and link.path and link.path[0].startswith("plugin:"):
             link.settle("outside", "it is a command of a plugin")
         elif _forwards_own_route(link):
@@ -221,11 +241,12 @@ class Diagnosis:
 
     def _has_open_middle(self, link: Link) -> bool:
         """In `/api${plugin}/share`, the word is a whole segment, so the hole holds further ones."""
-        return any(
-            self._linker.tree.has_below((*link.path[:at], segment.removesuffix(HOLE)))
-            for at, segment in enumerate(link.path[:-1])
-            if segment.endswith(HOLE) and _WORD.fullmatch(segment.removesuffix(HOLE))
-        )
+        for at, segment in enumerate(link.path[:-1]):
+            word = segment.strip("{}")
+            is_whole = segment.startswith(HOLE) or self._linker.tree.has_below(link.path[: at + 1])
+            if word != segment and _WORD.fullmatch(word) and is_whole:
+                return True
+        return False
 
     def _stands_alone(self, link: Link) -> bool:
         """A page, or a script that probes a port, may belong to a tool that the checkout only holds."""
@@ -244,7 +265,7 @@ class Diagnosis:
         One package of scripts often holds both a client and a server, so there the whole package counts.
         """
         call, path = link.call, link.call.span.source.path
-        if call.host or not self._linked_files or not self._linker.is_in_server(path):
+        if link.is_slip or call.host or not self._linked_files or not self._linker.is_in_server(path):
             return False
         if path.endswith(JAVASCRIPT_SUFFIXES):
             return self._linker.home(path) not in self._linked_homes
@@ -287,7 +308,9 @@ class Diagnosis:
                 link.nearest = found[0].endpoint
 
     def _may_have_moved(self, link: Link, old: Segments) -> bool:
-        return not (self._linker.tree.has_below(old) if resource(old) else self._is_known(link))
+        if resource(old):
+            return old == resource(old) or not self._linker.tree.has_below(old)
+        return not self._is_known(link)
 
     def _moves(self, link: Link) -> dict[tuple[Segments, Segments], Endpoint]:
         """Each prefix of its path with another that would make it fit an endpoint which nothing calls."""
@@ -298,7 +321,11 @@ class Diagnosis:
             path = identity(endpoint.path)
             for kept in range(_common_end(link.path, path) + 1 if answers(endpoint, link.call.method) else 0):
                 old, new = link.path[: len(link.path) - kept], path[: len(path) - kept]
-                if old in olds and "{" not in "".join(new) and (kept or len(old) == len(new)):
+                if (
+                    old in olds
+                    and "{" not in "".join(new)
+                    and (kept or len(old) == len(new) or new[:-1] == old)
+                ):
                     moves[old, new] = endpoint
         return moves
 
@@ -394,7 +421,7 @@ def _routes(links: Iterable[Link]) -> set[str]:
 
 def _mark_absent(links: Iterable[Link], evidence: str) -> None:
     for link in links:
-        if link.outcome == "missing":
+        if link.outcome == "missing" and not link.is_slip:
             link.settle("absent", f"its server seems not to be in the checkout: {evidence}")
 
 

@@ -206,7 +206,11 @@ class Linker:
         )
         share = routes / len({link.route for link in group})
         if host and not is_local(host):
-            if routes < _FEW_ROUTES or share < _NEARLY_ALL:
+            # A client's default host is often that of the hosted product, whose server this is.
+            is_default = bool(group[0].call.base_name) and not any(map(self._is_within_server, linked))
+            if routes < _FEW_ROUTES or share < (
+                _HALF if is_default and routes >= _MANY_ROUTES else _NEARLY_ALL
+            ):
                 for link in group:
                     link.settle("outside", f"{host} is a third party")
         elif linked and not routes and not host and all(map(_takes_word_for_value, linked)):

@@ -22,6 +22,8 @@ class Link(Struct, eq=False):
     """Why it is not linked, or why the shapes of its endpoint may not be the ones that apply."""
     nearest: Endpoint | None = None
     """What a call with no endpoint may have meant."""
+    is_slip: bool = False
+    """It is so close to `nearest` that it can mean no other endpoint, on this server or another."""
     cause: str = ""
     """Calls with no endpoint that share this text make one finding."""
     is_base_proven: bool = True

@@ -6,6 +6,7 @@ from collections import Counter
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.liveness.calls import Liveness
+from contractlint.endpoints.slips import PROVING_ROUTES
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 
@@ -36,9 +37,13 @@ def _strange_bases(links: list[Link], found: list[Breakage]) -> set[str]:
     failing: dict[str, set[str]] = {}
     working: dict[str, set[str]] = {}
     for link in links:
-        if link.outcome in ("missing", "absent", "linked"):
-            causes = failing if link in broken or not link.endpoint else working
-            causes.setdefault(_base_of(link), set()).add(link.cause or link.route)
+        if link.endpoint and link not in broken:
+            working.setdefault(_base_of(link), set()).add(link.route)
+    for link in links:
+        # A client that this server plainly answers may also know the routes of a larger edition.
+        is_proven = len(working.get(_base_of(link), ())) >= PROVING_ROUTES
+        if link in broken or link.outcome == "missing" or (link.outcome == "absent" and not is_proven):
+            failing.setdefault(_base_of(link), set()).add(link.cause or link.route)
     return {
         base
         for base, causes in failing.items()

@@ -26,12 +26,11 @@ class MissingRoutes:
         callers = self._callers
         if link.call.is_fallback or callers.is_stray(link) or not callers.has_one_reading(link):
             return False
-        return not self._may_fit(link) and self._stands_out(link) and callers.liveness.is_live(link)
+        is_evident = link.is_slip or (self._stands_out(link) and not self._may_fit(link))
+        return is_evident and callers.liveness.is_live(link)
 
     def _may_fit(self, link: Link) -> bool:
-        """A part that is known only at run time may be a route's word, or hold several of them."""
-        if any(HOLE in part and part != HOLE for part in link.path[:-1]):
-            return True
+        """A part that is known only at run time may be a route's word, even beside a word for a parameter."""
         paths = (segments(one.path) for one in self._survey.endpoints if answers(one, link.call.method))
         inner = link.path[:-1]
         return HOLE in inner and any(

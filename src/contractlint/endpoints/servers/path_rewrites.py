@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from contractlint.core.source import Span
-from contractlint.endpoints.matching import Fit, Segments, answers, fit_of, segments
+from contractlint.endpoints.matching import Fit, Segments, answers, fit_of, resource, segments
 from contractlint.endpoints.model import Endpoint
 from contractlint.endpoints.scope import Scope
 from contractlint.evaluate.origins.search import paths_mentioning
@@ -66,6 +66,9 @@ def _may_become(path: Segments, route: Segments, words: set[str]) -> bool:
         return all(stretch and words.issuperset(stretch) for stretch in named)
     # A segment that is only a value, such as a tenant, is taken out after a word that the rewrite names.
     telling = named[0][:1] or named[1][:1] or path[start - 1 : start]
+    if not resource(tuple(telling)):
+        # Any rewrite may name `/api`, so it must also name what that would become.
+        telling = [*telling, *named[1][:1]]
     return bool(telling) and words.issuperset(telling)
 
 

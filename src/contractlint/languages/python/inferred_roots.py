@@ -5,6 +5,7 @@ elsewhere. Taking its own imports for libraries would let every rule pass. But a
 library's name, so the further a module lies from its importer, the more evidence it needs.
 """
 
+import re
 from functools import cached_property
 
 from contractlint.languages.python.layout import MODULE_SUFFIXES, Layout
@@ -80,6 +81,11 @@ class InferredRoots:
         if package is None or not self._project.is_file(child(package, "main.py")):
             return None
         found = self._under(package, importer, name, is_near=False)
+        if not found and (module := self._under(package, importer, name, is_near=True)):
+            # A lone module may share a library's name, unless the script never goes through its package.
+            own = rf"^\s*(?:from\s+\.|(?:from|import)\s+{re.escape(package.rpartition('/')[2])}\b)"
+            script = self._project.source(child(package, "main.py")).text
+            found = None if re.search(own, script, re.MULTILINE) else module
         return found if found and found.kind != "missing" else None
 
     def _under(self, root: str, importer: str, name: str, *, is_near: bool) -> Target | None:

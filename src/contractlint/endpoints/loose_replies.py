@@ -6,9 +6,11 @@ been renamed on one side.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import product
 from typing import TypeAlias
 
 from contractlint.core.source import Source, Span
@@ -17,7 +19,7 @@ from contractlint.endpoints.contents import field_names
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch
 from contractlint.endpoints.model import Endpoint
-from contractlint.endpoints.payloads import INFERRED
+from contractlint.endpoints.payloads import INFERRED, is_open
 from contractlint.endpoints.scope import Scope
 from contractlint.endpoints.survey import Survey
 from contractlint.languages.bundles import is_bundle
@@ -34,6 +36,10 @@ from contractlint.shapes.verdicts import Marker
 _Way: TypeAlias = tuple[tuple[Step, Shape], ...]
 """The steps to an object inside a reply, each with the shape that it is taken from."""
 _READ = re.compile(r"(?<![\w$])([\w$]+)(?:\.value)?\??\.(?=([A-Za-z_][\w$]*)(?![\w$(]))")
+_BINDING = re.compile(
+    r"""(?:-for="\(?|\b(?:const|let|as) |\.(?:map|forEach)\(\(?)([\w$]+)|\{ ?([\w$]+) ?\}">"""
+)
+"""A loop of Vue, Alpine, Svelte or a script, a variable, or a slot that takes one value apart."""
 _BLANK_OR_TYPE = r"""\s*(?:null|undefined|false|0|''|""|\[\]|\{\}|string|number|boolean)\s*[,;|}\n]"""
 _GIVEN = (
     rf"""\.NAME\s*=(?![=>])|(?<![\w$.])NAME["']?:(?!{_BLANK_OR_TYPE})|[{{,]\s*NAME\s*[,}}]"""
@@ -56,10 +62,10 @@ class LooseReplies:
         """Those of other fields than the `known` ones."""
         told = {one.mismatch.read.name for one in known if one.part == "response" and one.mismatch.read}
         seen: dict[str, set[Span]] = {}
-        for link in sorted(filter(_is_untyped, self._links), key=lambda link: link.call.method != "GET"):
+        for link in sorted(filter(_is_of_script, self._links), key=lambda link: link.call.method != "GET"):
             endpoint = self._survey.answering(link, "response")[0]
-            package, sent = self._scope.package_of(link.call.span.source.path), endpoint.exchange.response
-            for way, record in _records_in(sent.writes, (), seen.setdefault(package, set())) if sent else ():
+            package = self._scope.package_of(link.call.span.source.path)
+            for way, record in _untyped_records(link, endpoint, seen.setdefault(package, set())):
                 for read, written in self._renamed(record, self._client(package), endpoint):
                     if read.name not in told:
                         told.add(read.name)
@@ -81,9 +87,11 @@ class LooseReplies:
         strangers = [record.fields[name] for name, paths in holders.items() if not paths]
         counts = Counter(path for paths in holders.values() for path in paths)
         for path in sorted(path for path, count in counts.items() if strangers and count >= _MIN_COMPOUND):
-            for reads in self._reads_in(self._project.source(path)).values():
+            for reads in self._reads_in(self._project.source(path)):
                 read = _only_other(reads, record)
                 alike = [field for field in strangers if read and are_named_alike(read, field)]
+                if not alike and len(strangers) == 1 and len(reads) == len(record.fields) > _MIN_COMMON + 1:
+                    alike = strangers  # Every other field is read.
                 if read and len(alike) == 1 and not self._has_other_source(read.name, client):
                     yield read, alike[0]
 
@@ -98,10 +106,33 @@ class LooseReplies:
         return {name for sent in responses if sent for name in field_names(sent.writes)}
 
 
-def _is_untyped(link: Link) -> bool:
-    expected = link.call.exchange.response
-    is_script = link.call.span.source.path.endswith(JAVASCRIPT_SUFFIXES)
-    return is_script and (expected is None or expected.notation is INFERRED)
+def _is_of_script(link: Link) -> bool:
+    return link.call.span.source.path.endswith(JAVASCRIPT_SUFFIXES)
+
+
+def _untyped_records(link: Link, endpoint: Endpoint, seen: set[Span]) -> Iterator[tuple[_Way, Object]]:
+    """The objects in a reply for which the client states no type, or only that of an envelope."""
+    sent, expected = endpoint.exchange.response, link.call.exchange.response
+    if sent is None and endpoint.exchange.payload:
+        yield from _records_in(endpoint.exchange.payload.writes, (), seen)
+    elif sent and (expected is None or expected.notation is INFERRED):
+        yield from _records_in(sent.writes, (), seen)
+    elif sent and expected:
+        for way, part in _open_parts(sent.writes, expected.reads, ()):
+            yield from _records_in(part, way, seen)
+
+
+def _open_parts(sent: Shape, expected: Shape, way: _Way) -> Iterator[tuple[_Way, Shape]]:
+    """What is sent where a type says `any`, as in `Envelope<any[]>`."""
+    if is_open(expected):
+        yield way, sent
+        return
+    stated = normalize(expected)
+    for array, own in product(normalize(sent).shapes(Array), stated.shapes(Array)[:1]):
+        yield from _open_parts(array.items, own.items, (*way, (Items(), array))) if len(way) < 2 else ()
+    for record, envelope in product(normalize(sent).shapes(Object), () if way else stated.shapes(Object)[:1]):
+        for name in filter(envelope.fields.__contains__, record.fields):
+            yield from _open_parts(record.fields[name].shape, envelope.fields[name].shape, ((name, record),))
 
 
 def _is_compound(name: str) -> bool:
@@ -127,12 +158,19 @@ def _records_in(shape: Shape, way: _Way, seen: set[Span]) -> Iterator[tuple[_Way
             yield from _records_in(part, (*way, (step, record)), seen)
 
 
-def _reads_by_variable(source: Source) -> dict[str, dict[str, Span]]:
-    found: dict[str, dict[str, Span]] = {}
-    for read in () if is_bundle(source.text) else _READ.finditer(source.text):
+def _reads_by_variable(source: Source) -> list[dict[str, Span]]:
+    """For each name in the whole file, and again for each loop or callback that binds it anew."""
+    if is_bundle(source.text):
+        return []
+    bindings: dict[str, list[int]] = {}
+    for binding in _BINDING.finditer(source.text):
+        bindings.setdefault(binding[1] or binding[2], []).append(binding.start())
+    found: dict[tuple[str, int | None], dict[str, Span]] = {}
+    for read in _READ.finditer(source.text):
         if read[1] not in _HOLD_ANYTHING and read[2] not in ("value", "length"):
-            found.setdefault(read[1], {}).setdefault(read[2], source.span(*read.span(2)))
-    return found
+            for binder in (None, bisect_left(bindings.get(read[1], ()), read.start())):
+                found.setdefault((read[1], binder), {}).setdefault(read[2], source.span(*read.span(2)))
+    return list(found.values())
 
 
 def _only_other(reads: dict[str, Span], record: Object) -> Field | None:

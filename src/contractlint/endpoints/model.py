@@ -70,6 +70,8 @@ class Exchange(Struct, eq=False):
     """
     segments: dict[str, Field] = {}
     """For an endpoint: the parameters of its path that have a type."""
+    payload: Declaration | None = None
+    """For an endpoint whose `response` is not known: what it gives to code that may put an envelope on it."""
     is_pooled: bool = False
     """The endpoint takes a key from the query or from the body, whichever has it."""
     incidental: frozenset[str] = frozenset()

@@ -90,6 +90,8 @@ def _shape_of(origin: Origin) -> Shape:
     match origin:
         case origins.Typed():
             stated = informative(origin.type)
+            if stated and _lists_anything(stated.writes) and _lists_records(shape_of(origin.value)):
+                return shape_of(origin.value)
             return stated.writes if stated else shape_of(origin.value)
         case origins.OneOf():
             return union(span, *(shape_of(option) for option in origin.options if not _is_undefined(option)))
@@ -102,6 +104,16 @@ def _shape_of(origin: Origin) -> Shape:
         case origins.Items():
             return Array(span, union(span, *map(shape_of, origin.items)) if origin.items else Anything(span))
     return _derived(origin) or Anything(span)
+
+
+def _lists_anything(shape: Shape) -> bool:
+    """A type such as `list[dict]` or `any[]`, whose value may know more of the items."""
+    return any(is_open(array.items) for array in normalize(shape).shapes(Array))
+
+
+def _lists_records(shape: Shape) -> bool:
+    items = [array.items for array in normalize(shape).shapes(Array)]
+    return not is_open(shape) and any(normalize(item).shapes(Object) and not is_open(item) for item in items)
 
 
 def _derived(origin: Origin) -> Shape | None:

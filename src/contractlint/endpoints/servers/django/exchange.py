@@ -259,7 +259,9 @@ class _ViewReader:
             sent = exchange.response if isinstance(first, Library) else None
             body, response = _in_camel_case(exchange.body), _in_camel_case(sent)
             return replace(exchange, query=None, body=opened(body), response=response)
-        return replace(exchange, response=None, body=None if "json_api" in first.span.text else exchange.body)
+        if "json_api" in first.span.text:
+            return replace(exchange, response=None, body=None)
+        return replace(exchange, response=None, payload=exchange.response)
 
 
 def _content(response: Site) -> Origin | None:

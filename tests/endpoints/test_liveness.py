@@ -23,6 +23,11 @@ SAMPLES = {
         "src/api.ts": 'const inner = () => fetch("/dead"); export const idle = () => inner();\n'
         'export const used = () => fetch("/live");',
     },
+    "an entry point whose style sheet has its name and is not in the checkout": {
+        MAIN: 'import "./theme";',
+        "src/theme.ts": "document.title = 'Shop';",
+        "assets/start.ts": 'import "../styles/start.css"; fetch("/live");',
+    },
     "a component that is shown": {
         MAIN: SHOW + "render(<Show />);",
         PANEL: 'export function Show() { fetch("/live"); }',

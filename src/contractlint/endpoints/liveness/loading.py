@@ -10,7 +10,7 @@ from contractlint.endpoints.scope import Scope
 from contractlint.imports.edges import Link
 from contractlint.imports.graph import ImportGraph
 from contractlint.languages.manifests import Manifests, table
-from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, MDX_SUFFIX, TEMPLATE_SUFFIXES
+from contractlint.languages.suffixes import ASSET_SUFFIXES, JAVASCRIPT_SUFFIXES, MDX_SUFFIX, TEMPLATE_SUFFIXES
 from contractlint.project.checkout import Project
 from contractlint.project.paths import child
 from contractlint.project.search import Corpus
@@ -78,7 +78,8 @@ class Loading:
         found: dict[str, list[Link]] = {}
         for path, imports in graph.imports_of(self.scripts).items():
             for edge in imports.edges:
-                is_lost = edge.target.kind in ("missing", "package")
+                is_asset = edge.specifier.endswith(ASSET_SUFFIXES)
+                is_lost = edge.target.kind in ("missing", "package") and not is_asset
                 if target := stem_of(edge.specifier) if is_lost else edge.target.file:
                     found.setdefault(target, []).append(Link(path, edge))
         graph.save()

@@ -17,7 +17,7 @@ from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients.naming import is_idle
 from contractlint.endpoints.clients.parents import parent_of
-from contractlint.endpoints.clients.replies import OVER_ITEMS
+from contractlint.endpoints.clients.reply_methods import OVER_ITEMS
 from contractlint.endpoints.clients.tolerance import has_default, is_tolerant, uses_on_success
 from contractlint.endpoints.contents import field_spans
 from contractlint.endpoints.naming import caller_names, definition_at

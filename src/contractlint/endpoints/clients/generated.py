@@ -120,7 +120,7 @@ def _decoded(site: Site) -> Declaration | None:
     """Its types have other names than the wire. The decoder copies each key, whether or not it is there."""
     for response in call_sites(site.frame, lambda call: callee_name(call) == "JSONApiResponse"):
         reader = Reader()
-        reader.follow_into(response.argument(1), BODY)
+        reader.results(response.argument(1), BODY)
         keys = {path[0]: span for path, span in reader.notes.keys.items() if len(path) == 1}
         items = {path[1]: span for path, span in reader.notes.keys.items() if path[:-1] == ("[]",)}
         if keys or items:

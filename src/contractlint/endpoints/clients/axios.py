@@ -62,7 +62,7 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
         body=unknown if (setup.renames_keys or setup.adds_to_body) and body else body,
         is_form=bool(found[3]) or _is_form(config, site),
         reply=reply,
-        may_unwrap=setup.may_unwrap and reply == BODY,
+        may_unwrap=setup.may_unwrap and reply in (BODY, RESPONSE),
         reply_types=_stated(site, reply, is_plain=bool(found[1]) or reply == RESPONSE)
         if reply and not setup.may_unwrap
         else (),

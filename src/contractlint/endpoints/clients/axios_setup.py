@@ -12,10 +12,10 @@ from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import BODY, IN_ENVELOPE, Position, named_after
 from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
-from contractlint.evaluate.origins.queries import closures, library_names
+from contractlint.evaluate.origins.queries import closures, is_from, library_names, only
 from contractlint.evaluate.origins.search import call_sites, callee_name, through_callers
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Frame, Origin, Site
+from contractlint.evaluate.origins.values import Argument, Attribute, Frame, Origin, Site
 from contractlint.ir import form
 
 ROOTS = (
@@ -89,12 +89,30 @@ def _intercept_request(handler: Frame, setup: Setup) -> None:
 
 
 def _intercept_response(handler: Frame, setup: Setup) -> None:
-    if any(name == "data" for name, _, _ in _writes(handler)):
-        setup.reply = None
+    written = [
+        handler.trace(value)
+        for name, target, value in _writes(handler)
+        if name == "data" and not is_from(handler.trace(target), "Error()")
+    ]
+    if written:
+        is_unwrapped = setup.reply == RESPONSE and all(_is_in_envelope(value, handler) for value in written)
+        is_unwrapped = is_unwrapped and Reader().passed_through(handler, RESPONSE) == {RESPONSE}
+        setup.reply, setup.may_unwrap = RESPONSE if is_unwrapped else None, is_unwrapped
     elif setup.reply:
         results = Reader().passed_through(handler, setup.reply)
         setup.may_unwrap |= results == {BODY, IN_ENVELOPE}
         setup.reply = BODY if results == {BODY, IN_ENVELOPE} else results.pop() if len(results) == 1 else None
+
+
+def _is_in_envelope(value: Origin, handler: Frame) -> bool:
+    """Whether it is `response.data.data`."""
+    for _ in range(2):
+        part = only(value)
+        if not isinstance(part, Attribute) or part.name != "data":
+            return False
+        value = part.owner
+    response = only(value)
+    return isinstance(response, Argument) and response.frame is handler
 
 
 def _writes(frame: Frame) -> Iterator[tuple[object, form.Form, form.Form]]:

@@ -42,8 +42,8 @@ def expected(request: Request, callers_of: Callable[[Frame], list[Site]]) -> Exc
         reader.follow_result(request.site, request.reply)
     for delivery in request.deliveries() if request.deliveries else ():
         reader.follow_delivery(delivery)
-    if request.may_unwrap:
-        reader.follow_result(request.site, IN_ENVELOPE)
+    if request.may_unwrap and request.reply:
+        reader.follow_result(request.site, replace(request.reply, inside=IN_ENVELOPE.inside))
     is_unwrapped = (request.may_unwrap or bool(notes.undecided)) and not request.reply_types
     if is_unwrapped and ((either := next(_of_either(notes.types), None)) or notes.is_either):
         return either or Exchange()

@@ -78,7 +78,7 @@ class Request(Struct, eq=False, dict=True, kw_only=True):
     deliveries: Callable[[], Iterable[Delivery]] | None = None
     """For a library that hands the reply over in other ways than as the result of the call."""
     may_unwrap: bool = False
-    """In place of the body, the call gives its `data` if it has that."""
+    """In place of the body, the reply holds its `data` if it has that."""
     reply_types: Sequence[tuple[Type, Position]] = ()
     """What the call itself states, as by a type argument."""
     read_response: Callable[[], Declaration | None] | None = None

@@ -3,7 +3,7 @@
 A type decides the shape. Only a map literal, and a field that may hold anything, are read from the value.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -89,13 +89,14 @@ class _Shapes:
         span = value.span
         match value:
             case origins.Typed():
-                return self._typed(value)
+                return self._filled(value, self._typed(value))
             case origins.OneOf():
-                return union(span, *dict.fromkeys(forced(self.of(option)) for option in value.options))
+                options = dict.fromkeys(forced(self.of(option)) for option in value.options)
+                return self._filled(value, union(span, *options))
             case origins.Record():
                 return self._map(value)
             case origins.Items() if value.items:
-                return Array(span, union(span, *map(self.of, value.items)))
+                return self._filled(value, Array(span, union(span, *map(self.of, value.items))))
             case origins.Literal(value=bool()):
                 return Boolean(span)
             case origins.Literal(value=int() | float()):
@@ -120,6 +121,16 @@ class _Shapes:
         if len(records) != 1 or not any(is_open(field.shape) for field in records[0].fields.values()):
             return declaration.writes
         return self._envelope(value, records[0])
+
+    def _filled(self, value: Origin, stated: Shape) -> Shape:
+        """A slice of maps has the shape of those that are put in it, unless code changes them there."""
+        if not any(is_open(one.items) for one in normalize(stated).shapes(Array)):
+            return stated
+        shapes = [self.of(item) for item in _put_in(value, self._frames, set())]
+        targets = (write.target for frame in self._frames for write in flow_of(frame.code).writes)
+        if not shapes or any(map(is_open, shapes)) or any("][" in target.span.text for target in targets):
+            return stated
+        return Array(value.span, union(value.span, *shapes))
 
     def _envelope(self, value: origins.Typed, record: Object) -> Shape:
         """A struct with a field such as `Data any`, which has the shape of what is put in it."""
@@ -158,7 +169,23 @@ class _Shapes:
         return Object(record.span, fields, None if is_whole else Anything(record.span))
 
 
-def _later_keys(record: origins.Record, frame: Frame) -> Iterator[tuple[Origin, Origin]]:
+def _put_in(value: Origin, frames: Iterable[Frame], seen: set[Origin]) -> Iterator[Origin]:
+    """The items of a slice: those of its literal, and those that are appended or put at an index."""
+    for part in alternatives(value):
+        if part in seen:
+            continue
+        seen.add(part)
+        yield from (held for frame in frames for _, held in _later_keys(part, frame))
+        if isinstance(part, origins.Items):
+            for item in part.items:
+                yield from (
+                    _put_in(item.collection, frames, seen) if isinstance(item, origins.Element) else [item]
+                )
+        elif not (isinstance(part, origins.Unknown) and part.reason == form.NO_VALUE):
+            yield origins.Element(part.span, part)
+
+
+def _later_keys(record: Origin, frame: Frame) -> Iterator[tuple[Origin, Origin]]:
     for write in flow_of(frame.code).writes:
         match write.target:
             case form.Member(target=form.Name() as owner, key=key, subscript=True):

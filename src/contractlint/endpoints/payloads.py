@@ -72,6 +72,17 @@ def _says_nothing(shape: Shape, around: tuple[Shape, ...]) -> bool:
     return isinstance(shape, Anything | Unknown)
 
 
+def _with_known_items(stated: Shape, value: Origin) -> Shape:
+    """A type such as `any[]` or `list[dict]` says nothing of the items, and the value may."""
+    lists = normalize(stated).shapes(Array)
+    if len(lists) != 1 or len(normalize(stated).open) != 1 or not is_open(lists[0].items):
+        return stated
+    given = same_list(value)
+    return (
+        given if given and not any(is_open(one.items) for one in normalize(given).shapes(Array)) else stated
+    )
+
+
 def shape_of(origin: Origin) -> Shape:
     """`Anything` stands for each part that is not known."""
     if "shape" not in origin.__dict__:
@@ -90,11 +101,12 @@ def _shape_of(origin: Origin) -> Shape:
     match origin:
         case origins.Typed():
             stated = informative(origin.type)
-            if stated and _lists_anything(stated.writes) and _lists_records(shape_of(origin.value)):
-                return shape_of(origin.value)
-            return stated.writes if stated else shape_of(origin.value)
+            return _with_known_items(stated.writes, origin.value) if stated else shape_of(origin.value)
         case origins.OneOf():
-            return union(span, *(shape_of(option) for option in origin.options if not _is_undefined(option)))
+            options = [option for option in origin.options if not _is_undefined(option)]
+            # In `rows ?? []`, the empty list has no items that could differ from the others.
+            filled = [option for option in options if not _is_empty_list(option)]
+            return union(span, *map(shape_of, filled if any(map(same_list, filled)) else options))
         case origins.Literal(value=None | str() | int() | float() as value):
             return Const(span, value)
         case origins.Text():
@@ -104,16 +116,6 @@ def _shape_of(origin: Origin) -> Shape:
         case origins.Items():
             return Array(span, union(span, *map(shape_of, origin.items)) if origin.items else Anything(span))
     return _derived(origin) or Anything(span)
-
-
-def _lists_anything(shape: Shape) -> bool:
-    """A type such as `list[dict]` or `any[]`, whose value may know more of the items."""
-    return any(is_open(array.items) for array in normalize(shape).shapes(Array))
-
-
-def _lists_records(shape: Shape) -> bool:
-    items = [array.items for array in normalize(shape).shapes(Array)]
-    return not is_open(shape) and any(normalize(item).shapes(Object) and not is_open(item) for item in items)
 
 
 def _derived(origin: Origin) -> Shape | None:
@@ -129,9 +131,17 @@ def _derived(origin: Origin) -> Shape | None:
         case origins.Element():
             arrays = normalize(shape_of(origin.collection)).shapes(Array)
             return union(origin.span, *(array.items for array in arrays)) if arrays else None
+        case origins.Computed(operator="slice", operands=[whole, *_]):
+            return same_list(whole)
         case origins.Computed(operator="omit", operands=[whole, *keys]):
             return _without(shape_of(whole), {key_name(key) for key in keys})
     return None
+
+
+def same_list(origin: Origin | None) -> Shape | None:
+    """Its shape, if it is known to be a list. What sorts it or takes a part of it gives the same."""
+    shape = shape_of(origin) if origin else None
+    return shape if shape and not is_open(shape) and normalize(shape).shapes(Array) else None
 
 
 def _fields_named(shape: Shape, name: str) -> Iterable[Field]:
@@ -190,6 +200,10 @@ def _as_converted(shape: Shape, node: form.Form, frame: origins.Frame) -> Shape:
     if not (isinstance(node, form.Call) and is_from(frame.trace(node.callee), "String", "builtins.str")):
         return shape
     return Lazy(node.span, lambda: shape if normalize(shape).kinds == {"string"} else String(node.span))
+
+
+def _is_empty_list(origin: Origin) -> bool:
+    return isinstance(origin, origins.Items) and not origin.items
 
 
 def _is_undefined(origin: Origin) -> bool:

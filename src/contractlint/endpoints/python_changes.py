@@ -11,6 +11,7 @@ from contractlint.evaluate.origins.queries import call_of, closures, string
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
+    Computed,
     Element,
     Frame,
     Origin,
@@ -98,6 +99,8 @@ def _looped_over(origin: Origin, depth: int = 0) -> Origin:
         match option:
             case Element(collection=whole) if site := call_of(whole, "builtins.sorted", "builtins.reversed"):
                 listed = site.argument(0)
+            case Element(collection=Computed(operator="slice", operands=[listed, *_])):
+                pass
             case Attribute(owner=Element(collection=whole), name=place) if place.isdigit():
                 if site := call_of(whole, "builtins.zip"):
                     listed = site.argument(int(place))

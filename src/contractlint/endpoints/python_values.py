@@ -6,7 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
-from contractlint.endpoints.payloads import record_shape, shape_of
+from contractlint.endpoints.payloads import record_shape, same_list, shape_of
 from contractlint.endpoints.python_changes import with_later_keys
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import find_member, member_of
@@ -65,6 +65,9 @@ def shape_of_value(origin: Origin) -> Shape | None:
             return Anything(origin.span) if stated and _holds_plain_class(stated.writes) else None
         case Result(site=site) if is_from(site.callee, "collections.OrderedDict"):
             return with_later_keys(_of_pairs(site) or Anything(site.span), origin, site.frame)
+        case Result(site=site) if is_from(site.callee, "builtins.sorted", "builtins.reversed"):
+            listed = same_list(site.argument(0))
+            return listed and with_later_keys(listed, origin, site.frame)
         case Record():
             return with_later_keys(record_shape(origin), origin, origin.frame)
         case Attribute(name="data") if serializer := serializer_made(origin.owner):

@@ -10,7 +10,7 @@ from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
 from contractlint.endpoints.mongoose_statics import static_result
 from contractlint.endpoints.narrowing import filtered
-from contractlint.endpoints.payloads import informative, is_open, record_shape, shape_of
+from contractlint.endpoints.payloads import informative, is_open, record_shape, same_list, shape_of
 from contractlint.endpoints.script_instances import instance_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -195,7 +195,7 @@ def _fills(site: Site, place: int) -> bool:
 
 def callback_results(method: Attribute, site: Site) -> list[Origin]:
     """What the function that `map` or `then` is given makes of an item, or of the promised value."""
-    given = Element(site.span, method.owner) if method.name == "map" else method.owner
+    given = Element(site.span, method.owner) if method.name != "then" else method.owner
     return [result_of(closure, Given([given]), site.frame) for closure in closures(site.argument(0))]
 
 
@@ -208,16 +208,49 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
     if name in ("find", "findLast", "at") and normalize(shape_of(method.owner)).kinds == {"array"}:
         return shape_of(Element(span, method.owner))  # As with a row, one that is not found is not sent.
     if name in _SAME_ITEMS:
-        owner = shape_of(method.owner)
-        lists = [] if is_open(owner) else normalize(owner).shapes(Array)
+        owner = same_list(method.owner)
+        lists = normalize(owner).shapes(Array) if owner else []
         if name == "filter" and len(lists) == 1:
             return replace(lists[0], items=filtered(lists[0].items, site))
-        return owner if lists else None
+        return owner
+    if name == "concat" and same_list(method.owner):
+        parts = map(shape_of, (method.owner, *site.positional))
+        return Array(span, union(span, *map(_flattened, parts)))
+    if name == "flatMap" and (results := callback_results(method, site)):
+        return _list_of(_flattened(shape_of(one_of(span, results))), site)
     if name in ("map", "then"):
         results = callback_results(method, site)
         shape = shape_of(one_of(span, results)) if results else None
-        return Array(span, shape) if shape and name == "map" else shape
+        return _list_of(shape, site) if shape and name == "map" else shape
     return _parsed(site) if name in ("parse", "parseAsync") else None
+
+
+def _list_of(item: Shape, site: Site) -> Shape:
+    """A later loop may add keys to the items."""
+    if added := [key for frame in site.frame.callers() for key in _keys_set_in_loops(frame)]:
+        options = (option.shape for option in normalize(item).options)
+        changed = (_with_added_keys(one, added) if isinstance(one, Object) else one for one in options)
+        item = union(item.span, *changed)
+    return Array(site.span, item)
+
+
+def _keys_set_in_loops(frame: Frame) -> Iterator[tuple[str | None, Span]]:
+    """On an item of any list, or on the first parameter of any callback."""
+    flow = flow_of(frame.code)
+    for code in (frame.code, *flow.functions):
+        first = [] if code is frame.code else [one.name for one in getattr(code, "parameters", ())[:1]]
+        for write in flow_of(code).writes:
+            match write.target:
+                case form.Member(target=form.Name() as owner, key=key):
+                    held = alternatives(frame.trace(owner)) if code is frame.code else []
+                    is_item = owner.name in first or any(isinstance(one, Element) for one in held)
+                    if is_item and isinstance(key, form.Constant):
+                        yield str(key.value), key.span
+
+
+def _flattened(shape: Shape) -> Shape:
+    options = (option.shape for option in normalize(shape).options)
+    return union(shape.span, *(one.items if isinstance(one, Array) else one for one in options))
 
 
 def _parsed(site: Site) -> Shape | None:

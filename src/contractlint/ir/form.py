@@ -299,6 +299,10 @@ class ClassOf(Form, eq=False):
         return self.list_definitions()
 
 
+NO_VALUE = "this is given no value here"
+"""The reason of an `Unsupported` that stands for the zero value of a type."""
+
+
 class Unsupported(Form, eq=False):
     reason: str
     list_names: Callable[[], Sequence[Name]] = tuple

@@ -200,7 +200,7 @@ class Reader(Walk):
 
     def _global(self, node: form.Variable, frame: Frame, position: Position) -> None:
         self.notes.add_type(node.annotation, frame, position)
-        for other in frame.tracer.neighbours(frame.definition) if frame.definition else ():
+        for other in frame.tracer.later_code(frame.definition) if frame.definition else ():
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:
                     self.follow(use, other, position)

@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.branches import is_dead
+from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.values import (
+    Closure,
     Computed,
     Frame,
     Items,
@@ -81,11 +83,22 @@ def _list_items(made: Items, node: form.ListOf, frame: Frame) -> list[Origin]:
     for method, site in _method_calls(made, frame, ("push", "append", "insert", "unshift", "add", "extend")):
         added = site.positional[1:] if method == "insert" else site.positional
         items += [item for listed in added for item in items_of(listed)] if method == "extend" else added
+    items += _pushed_by_callbacks(made, frame)
     for operation in flow_of(frame.code).operations:
         # This is how a comprehension or a generator fills its list.
         if operation.operator == "append" and _names(operation.operands[0], frame, made):
             items.append(frame.trace(operation.operands[1]))
     return items
+
+
+def _pushed_by_callbacks(made: Items, frame: Frame) -> Iterator[Origin]:
+    """As in `rows.forEach(row => list.push(…))`."""
+    for function in flow_of(frame.code).functions:
+        if ".push(" in function.span.text and isinstance(closure := frame.trace(function), Closure):
+            inner = enter(closure)
+            for _, site in _method_calls(made, inner, ("push",)):
+                yield from site.positional
+            yield from _pushed_by_callbacks(made, inner)
 
 
 def _put(contents: Contents, key: Form, value: Form, frame: Frame, *, is_optional: bool) -> None:

@@ -31,6 +31,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     items_of,
     one_of,
+    spread_out,
 )
 from contractlint.ir import form
 from contractlint.languages.table import language_of
@@ -104,7 +105,23 @@ def _merged(site: Site) -> Origin | None:
 
 def _listed(site: Site) -> Origin | None:
     given = site.argument(0)
+    if given and len(site.form.arguments) > 1:
+        return _mapped(site, site.argument(1), given)
     return Items(site.span, lambda: items_of(given) if given else ())
+
+
+def _mapped(site: Site, function: Origin | None, source: Origin | None) -> Origin | None:
+    if source is None or not closures(function):
+        return None
+    item = Given([Element(site.span, source)])
+    return Items(site.span, lambda: [result_of(closure, item, site.frame) for closure in closures(function)])
+
+
+def _run_elsewhere(site: Site, place: int) -> Origin | None:
+    """A thread or an executor gives what the function at this place does, for the arguments after it."""
+    given = Given(site.positional[place + 1 :])
+    results = [result_of(closure, given, site.frame) for closure in closures(site.argument(place))]
+    return one_of(site.span, results) if results and not site.form.keywords else None
 
 
 def _separated(site: Site, parts: list[Origin], separator: Origin) -> Origin:
@@ -302,6 +319,12 @@ def _upper(site: Site) -> Origin | None:
     return _recased(str.upper)(text, site) if text else None
 
 
+_THREADS = (
+    "asyncio.to_thread",
+    "anyio.to_thread.run_sync",
+    "fastapi.concurrency.run_in_threadpool",
+    "starlette.concurrency.run_in_threadpool",
+)
 FUNCTIONS: dict[str, Summary] = {
     "Object.entries": _entries,
     "Object.keys": _keys,
@@ -316,6 +339,9 @@ FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(("builtins.list", "builtins.tuple", "Array.from"), _listed),
     **dict.fromkeys(("builtins.dict", "Object.assign"), _merged),
     **dict.fromkeys(("path.Join", "net/url.JoinPath", "posixpath.join", "path.posix.join"), _joined_path),
+    "builtins.map": lambda site: _mapped(site, site.argument(0), site.argument(1)),
+    "asyncio.gather": lambda site: Items(site.span, lambda: spread_out(site.form.arguments, site.frame)),
+    **dict.fromkeys(_THREADS, partial(_run_elsewhere, place=0)),
     "typing.cast": _second,
     "importlib.import_module": imported_module,
     "builtins.__import__": imported_by_builtin,
@@ -347,6 +373,7 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "split": _split,
     "concat": _concat,
     "bind": _bound,
+    "run_in_executor": lambda _, site: _run_elsewhere(site, 1),
     "JoinPath": _below_url,
     "String": _same_text,
     "items": _pairs,

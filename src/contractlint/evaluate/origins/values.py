@@ -253,6 +253,8 @@ class Tracing(Protocol):
 
     def neighbours(self, definition: Definition) -> "Iterable[Frame]": ...
 
+    def later_code(self, variable: Definition) -> "Iterable[Frame]": ...
+
 
 class Frame(Struct, eq=False, dict=True, kw_only=True):
     """One run of some code: a call of a function, a top-level statement, or the body of a class."""

@@ -81,7 +81,7 @@ class Expressions(ABC):
         """What `var x T` starts as. It is often filled through a pointer, so only its type is certain."""
         if stated.span.text in _ZEROS:
             return form.Constant(span, _ZEROS[stated.span.text], annotation=stated)
-        return form.Unsupported(span, "this is given no value here", annotation=stated)
+        return form.Unsupported(span, form.NO_VALUE, annotation=stated)
 
     def sequence(self, span: Span, items: list[Form], stated: Annotation) -> Form:
         return form.ListOf(span, tuple(items), annotation=stated)

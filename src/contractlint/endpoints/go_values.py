@@ -8,12 +8,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.payloads import inferred, is_open
+from contractlint.endpoints.payloads import inferred, is_open, no_items
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import member
 from contractlint.evaluate.origins.queries import is_from
-from contractlint.evaluate.origins.records import contents_of, key_name
+from contractlint.evaluate.origins.records import contents_of, key_name, stays_empty
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import stated_types
 from contractlint.evaluate.origins.values import Frame, Origin, alternatives
@@ -155,7 +155,12 @@ class _Shapes:
     def _map(self, record: origins.Record) -> Shape:
         contents = contents_of(record)
         fields = {
-            name: Field(name, entry.span, self.of(entry.value), entry.is_optional)
+            name: Field(
+                name,
+                entry.span,
+                no_items(entry.span) if stays_empty(entry) else self.of(entry.value),
+                entry.is_optional,
+            )
             for name, entry in contents.entries.items()
         }
         is_whole = bool(fields) and not contents.others

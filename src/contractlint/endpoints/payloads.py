@@ -7,7 +7,7 @@ from contractlint.core.source import Span
 from contractlint.endpoints.narrowing import narrowed, wraps_single
 from contractlint.evaluate.origins import values as origins
 from contractlint.evaluate.origins.queries import is_from
-from contractlint.evaluate.origins.records import RecordEntry, contents_of, key_name
+from contractlint.evaluate.origins.records import RecordEntry, contents_of, key_name, stays_empty
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
@@ -23,6 +23,7 @@ from contractlint.shapes.model import (
     Object,
     Shape,
     String,
+    Union,
     Unknown,
     union,
 )
@@ -173,6 +174,8 @@ def record_shape(record: origins.Record, shape_of: Callable[[Origin], Shape] = s
             fields.pop(name, None)
         elif any(wraps_single(*source) for source in entry.sources):
             fields[name] = Field(name, entry.span, Anything(entry.span), entry.is_optional)
+        elif stays_empty(entry):
+            fields[name] = Field(name, entry.span, no_items(entry.span), entry.is_optional)
         elif not _is_undefined(entry.value):
             shape = shape_of(_without_unused_fallback(entry))
             if len(entry.sources) == 1:
@@ -212,6 +215,10 @@ def _is_undefined(origin: Origin) -> bool:
 
 def _may_be_absent(origin: Origin) -> bool:
     return isinstance(origin, origins.OneOf) and any(map(_is_undefined, origin.options))
+
+
+def no_items(span: Span) -> Shape:
+    return Array(span, Union(span, ()))
 
 
 def nothing(span: Span) -> Declaration:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from msgspec import Struct
 
@@ -63,6 +64,19 @@ def contents_of(record: Record) -> Contents:
         _add_later_changes(contents, record)
     found: Contents = record.__dict__["contents"]
     return found
+
+
+def stays_empty(entry: RecordEntry) -> bool:
+    """It is a literal `[]` that no variable holds, as in `return {items: []}`, so nothing can fill it."""
+    match entry.sources:
+        case [(form.ListOf(items=()) as empty, Frame(code=form.Function()) as frame)]:
+            flow = flow_of(frame.code)
+            bound = (getattr(one, "value", None) for one in chain(flow.writes, *flow.binders.values()))
+            if any(value and value.span.start <= empty.span.start < value.span.end for value in bound):
+                return False
+            key = entry.span.text.strip("\"'")
+            return not any(key in outer.code.span.text for outer in frame.callers() if outer is not frame)
+    return False
 
 
 def key_name(key: Origin) -> str | None:

@@ -50,6 +50,10 @@ CLIENTS = {
     ),
     "one thing that the server does not know": ('fetch("/fines");', ["error"]),
     "several things that the server does not know": ('fetch("/fines"); fetch("/rooms");', ["warning"] * 2),
+    "one thing that the server does not know, beside a leftover": (
+        'fetch("/fines"); function unused() { fetch("/rooms"); }',
+        ["error", "warning"],
+    ),
     "many missing routes in one file": (
         'fetch("/loans/1/renew"); fetch("/books/1/cover"); fetch("/books/1/notes");',
         ["warning"] * 3,
@@ -111,11 +115,12 @@ def test_a_script_that_only_tries_the_server_out_is_a_doubt(tmp_path, script, se
     assert [finding.severity for finding in audited(tmp_path, files).findings] == [severity]
 
 
-def test_a_path_outside_the_prefix_of_all_calls_is_a_doubt(tmp_path):
+@pytest.mark.parametrize(("path", "severity"), [("/gateway/me", "warning"), ("/loans/late/all", "error")])
+def test_a_path_outside_the_prefix_of_all_calls_is_a_doubt_unless_it_lost_it(tmp_path, path, severity):
     server = SERVER.replace('("/', '("/api/')
-    client = LINKED.replace('("/', '("/api/') + 'fetch("/gateway/me");'
+    client = LINKED.replace('("/', '("/api/') + f'fetch("{path}");'
     result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client})
-    assert [finding.severity for finding in result.findings] == ["warning"]
+    assert [finding.severity for finding in result.findings] == [severity]
 
 
 @pytest.mark.parametrize(("working", "severity"), [(1, "warning"), (9, "error")])

@@ -119,6 +119,12 @@ def test_a_lone_call_that_is_very_close_to_a_route_shows_its_server(called, file
     assert (found.outcome if found.is_base_proven else "outside") == outcome
 
 
+def test_a_setting_is_one_server_with_a_default_and_without():
+    setting = {"has_open_base": True, "base_name": "env.API"}
+    calls = [call("GET /users", host="http://localhost:80", **setting), call("POST /login", **setting)]
+    assert outcomes(["GET /users"], calls) == ["/users", "missing"]
+
+
 def test_routes_that_moved_further_down_are_one_cause():
     ends = ["GET {}", "POST {}", "PUT {}/{{}}", "DELETE {}/{{}}"]
     routes = ["GET /desk/hours", *(end.format("/desk/loans") for end in ends)]

@@ -28,6 +28,7 @@ from contractlint.languages.table import Language, language_of
 from contractlint.shapes.names import folded
 
 ANOTHER_SERVER = "its base is known only at run time, and it seems to go to another server"
+_SETTING = re.compile(r"(?i)env\.\w+$")
 _SERVER_SETTING = re.compile(r"process\.env\.(?!NEXT_PUBLIC_|REACT_APP_|VUE_APP_|EXPO_PUBLIC_)")
 _SERVER_CODE = re.compile(r"(?:^|/)(?:server|backend)/(?!.*\b(?:public|static|client)/).*\.[cm]?[jt]s$")
 _ANSWER_OPTIONS = ("Django", "Flask", "Express", "Next.js")
@@ -167,8 +168,21 @@ class Linker:
         self._has_other_clients = len(groups) > 1
         for (host, is_open, _, package), group in groups.items():
             self._link_group(group, host, is_open, package)
+        self._prove_shared_settings(links)
         _doubt_lone_words(links)
         return self._without_blank_hosts(_without_other_bases(links))
+
+    def _prove_shared_settings(self, links: list[Link]) -> None:
+        """One setting is one server, though some code gives it a local default and other code none."""
+
+        def setting(link: Link) -> tuple[str, str]:
+            return link.call.base_name, self._around.package_of(link.call.span.source.path)
+
+        named = [link for link in links if link.call.has_open_base and _SETTING.search(link.call.base_name)]
+        proven = {setting(link) for link in named if link.endpoint and link.is_base_proven}
+        for link in named:
+            if setting(link) in proven and (not link.call.host or is_local(link.call.host)):
+                link.is_base_proven = True
 
     def _without_blank_hosts(self, links: list[Link]) -> list[Link]:
         """A handler's call to a third party may have a setting for its host, which is blank in the code."""

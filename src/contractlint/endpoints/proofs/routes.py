@@ -1,6 +1,7 @@
 """Whether a call that no endpoint answers truly fails. Its route may be one that was not found."""
 
 from collections import Counter
+from functools import cached_property
 
 from contractlint.endpoints.diagnosis import NO_ENDPOINT
 from contractlint.endpoints.links import Link
@@ -19,7 +20,6 @@ class MissingRoutes:
         self._survey, self._callers = survey, callers
         self._called = {link.endpoint for link in survey.links}
         self._resources = {resource(segments(endpoint.path)) for endpoint in survey.endpoints}
-        self._failing = [link for link in survey.links if link.outcome == "missing"]
         self._roots = Counter(link.path[:1] for link in survey.links if link.endpoint)
 
     def is_certain(self, link: Link) -> bool:
@@ -28,6 +28,12 @@ class MissingRoutes:
             return False
         is_evident = link.is_slip or (self._stands_out(link) and not self._may_fit(link))
         return is_evident and callers.liveness.is_live(link)
+
+    @cached_property
+    def _failing(self) -> list[Link]:
+        """Unused code may fail for any reason, so it says nothing of the calls beside it."""
+        missing = (link for link in self._survey.links if link.outcome == "missing")
+        return list(filter(self._callers.liveness.is_live, missing))
 
     def _may_fit(self, link: Link) -> bool:
         """A part that is known only at run time may be a route's word, even beside a word for a parameter."""
@@ -62,7 +68,13 @@ class MissingRoutes:
         return not any(self._is_other_stranger(other, link) for other in others)
 
     def _is_outside_prefix(self, link: Link) -> bool:
-        """Where nearly all calls go to `/api`, a gateway or a folder of files answers other paths."""
+        """Where nearly all calls go to `/api`, a gateway or a folder of files answers other paths.
+
+        One of several words about something that the server has there has only lost that prefix.
+        """
+        is_worded = sum(HOLE not in segment for segment in link.path) > 1
+        if is_worded and any(known[-1:] == link.path[:1] for known in self._resources):
+            return False
         is_shared = max(self._roots.values(), default=0) > _NEARLY_ALL * self._roots.total()
         return is_shared and link.path[:1] not in self._roots and link.call.method != INVOKE
 

@@ -50,10 +50,6 @@ CLIENTS = {
     ),
     "one thing that the server does not know": ('fetch("/fines");', ["error"]),
     "several things that the server does not know": ('fetch("/fines"); fetch("/rooms");', ["warning"] * 2),
-    "one thing that the server does not know, beside a leftover": (
-        'fetch("/fines"); function unused() { fetch("/rooms"); }',
-        ["error", "warning"],
-    ),
     "many missing routes in one file": (
         'fetch("/loans/1/renew"); fetch("/books/1/cover"); fetch("/books/1/notes");',
         ["warning"] * 3,
@@ -132,6 +128,12 @@ def test_an_address_whose_calls_mostly_fail_is_taken_for_another_server(tmp_path
     client = 'import os, requests\nurl = os.environ["URL"]\n' + "".join(f"requests.{one}\n" for one in calls)
     result = audited(tmp_path, {"api/server.py": server, "tools/sync.py": client})
     assert [finding.severity for finding in result.findings] == [severity]
+
+
+def test_a_leftover_casts_no_doubt_on_the_calls_beside_it(tmp_path):
+    client = LINKED + 'fetch("/fines");\nfunction unused() { fetch("/rooms"); }'
+    result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": client})
+    assert [finding.severity for finding in result.findings] == ["error", "warning"]
 
 
 def test_a_client_that_also_knows_a_larger_edition_is_still_held_to_this_server(tmp_path):

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import TypeVar
 
@@ -21,7 +20,7 @@ from contractlint.endpoints.matching import (
     starts_with,
 )
 from contractlint.endpoints.model import INVOKE, NODE_HTTP, Endpoint, Gap
-from contractlint.endpoints.slips import Slips
+from contractlint.endpoints.slips import LEAST_LIKENESS, Slips, common_end, differs_at, likeness
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES, PAGE_SUFFIXES
 from contractlint.project.paths import parent, upward
 
@@ -41,8 +40,6 @@ _ANOTHER_EDITION = 40
 _FAR_MORE = 10
 """With this many unmounted routes for each mounted one, it is the application that was not found."""
 _MAX_SUGGESTED = 200
-_MAX_CANDIDATES = 60
-_LEAST_LIKENESS = 0.6
 
 
 class Diagnosis:
@@ -87,16 +84,16 @@ class Diagnosis:
                 siblings = [
                     other
                     for other in self._uncalled
-                    if _differs_at(link, other) == [index]
+                    if differs_at(link, other) == [index]
                     # A word can be a name or a slug, so there it takes a route that is spelled alike.
-                    if _ID.fullmatch(parameter) or _likeness(link, other) > _LEAST_LIKENESS
+                    if _ID.fullmatch(parameter) or likeness(link, other) > LEAST_LIKENESS
                 ]
                 if _ID.fullmatch(parameter) and (meant := self._slips.hidden_by_parameter(link, index)):
                     siblings, link.is_slip = [meant], True
                 if siblings:
                     why = f"`{given}` would be taken for `{parameter}` of {name_of(link.endpoint)}"
                     link.settle("missing", why)
-                    link.nearest = max(siblings, key=lambda other: _likeness(link, other))
+                    link.nearest = max(siblings, key=lambda other: likeness(link, other))
                     return
 
     def _doubt_guess(self, link: Link) -> None:
@@ -133,25 +130,9 @@ class Diagnosis:
     def _suggest(self, link: Link) -> None:
         if meant := self._slips.meant_by(link):
             link.is_slip, link.nearest = True, meant
-        link.nearest = link.nearest or self._nearest(link) or self._nearest_unmounted(link)
+        link.nearest = link.nearest or self._slips.nearest(link) or self._nearest_unmounted(link)
         if not link.is_base_proven and (alike := meant or self._slips.showing_server(link)):
             link.is_base_proven, link.nearest = True, link.nearest or alike
-
-    def _nearest(self, link: Link) -> Endpoint | None:
-        """An endpoint that nothing calls and that is one change away, or this path with another method."""
-        others = self._linker.tree.matches(None, link.path) if link.call.method != INVOKE else []
-        same_path = [match.endpoint for match in others if min(match.fits) >= Fit.PARAMETER]
-        unused = [endpoint for endpoint in same_path if endpoint not in self._called]
-        answering = [endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method)]
-        answering = [one for one in answering if one.framework in link.frameworks or not link.frameworks]
-        about = len(resource(link.path))
-        renamed = [one for one in answering if len(at := _differs_at(link, one)) == 1 and at[0] >= about]
-        if alike := unused or renamed or same_path:
-            return max(alike, key=lambda endpoint: _likeness(link, endpoint))
-        words = set(link.path)
-        answering.sort(key=lambda endpoint: -len(words.intersection(segments(endpoint.path))))
-        best = max(answering[:_MAX_CANDIDATES], key=lambda endpoint: _likeness(link, endpoint), default=None)
-        return best if best and _likeness(link, best) > _LEAST_LIKENESS else None
 
     def _nearest_unmounted(self, link: Link) -> Endpoint | None:
         """About the same resource and one word away, on a router that is called under the same prefix."""
@@ -160,7 +141,7 @@ class Diagnosis:
             if start < 0 or endpoint in self._called:
                 continue
             if (endpoint.span.source.path, link.path[:start]) in self._unmounted_prefixes:
-                places = _differs_at(Link(link.call, link.path[start:]), endpoint)
+                places = differs_at(Link(link.call, link.path[start:]), endpoint)
                 if len(places) == 1 and places[0] >= max(1, len(resource(segments(endpoint.path)))):
                     return endpoint
         return None
@@ -319,7 +300,7 @@ class Diagnosis:
         olds = {old for old in starts if "{" not in "".join(old) and self._may_have_moved(link, old)}
         for endpoint in self._uncalled if olds else ():
             path = identity(endpoint.path)
-            for kept in range(_common_end(link.path, path) + 1 if answers(endpoint, link.call.method) else 0):
+            for kept in range(common_end(link.path, path) + 1 if answers(endpoint, link.call.method) else 0):
                 old, new = link.path[: len(link.path) - kept], path[: len(path) - kept]
                 if (
                     old in olds
@@ -386,7 +367,7 @@ class Diagnosis:
         nearest = link.nearest
         if nearest is None or nearest in self._called:
             return False
-        return len(_differs_at(link, nearest)) == 1 or identity(nearest.path) == link.path
+        return len(differs_at(link, nearest)) == 1 or identity(nearest.path) == link.path
 
 
 def _is_served_by(library: Gap, link: Link) -> bool:
@@ -423,34 +404,6 @@ def _mark_absent(links: Iterable[Link], evidence: str) -> None:
     for link in links:
         if link.outcome == "missing" and not link.is_slip:
             link.settle("absent", f"its server seems not to be in the checkout: {evidence}")
-
-
-def _differs_at(link: Link, endpoint: Endpoint) -> list[int]:
-    """The places at which the two have different words. Empty if they differ in any other way."""
-    wanted = segments(endpoint.path)
-    if len(wanted) != len(link.path) or not answers(endpoint, link.call.method):
-        return []
-    pairs = list(zip(link.path, wanted, strict=True))
-    places = [index for index, pair in enumerate(pairs) if not _is_same_segment(*pair)]
-    return [] if any("{" in wanted[index] or link.path[index] == "{}" for index in places) else places
-
-
-def _is_same_segment(given: str, wanted: str) -> bool:
-    """A number is the value of a parameter, where a word may be a route of its own."""
-    least = Fit.WORD_AS_PARAMETER if given.isdigit() else Fit.PARAMETER
-    return (fit_of(given, wanted) or 0) >= least
-
-
-def _likeness(link: Link, endpoint: Endpoint) -> float:
-    """Of what follows the start that the two paths share."""
-    path = identity(endpoint.path)
-    start = _common_end(link.path[::-1], path[::-1])
-    return SequenceMatcher(None, "/".join(link.path[start:]), "/".join(path[start:])).ratio()
-
-
-def _common_end(first: Segments, second: Segments) -> int:
-    pairs = zip(reversed(first), reversed(second), strict=False)
-    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(first), len(second)))
 
 
 def _has_word(path: Segments) -> bool:

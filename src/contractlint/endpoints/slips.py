@@ -1,25 +1,28 @@
-"""Finds the endpoint that a call plainly means and just misses.
+"""Finds the endpoint that a call may have meant.
 
-Another server, or an edition that is not in the checkout, seldom has routes that are so close to these.
-So a slip stays a mistake among calls that fail for such reasons.
+A slip misses one so narrowly that no other can be meant. Another server, or an edition that is not in the
+checkout, seldom has routes that close. So a slip stays a mistake among calls that fail for such reasons.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
 
 from contractlint.endpoints.linking import Linker
 from contractlint.endpoints.links import Link
-from contractlint.endpoints.matching import HOLE, Fit, Segments, answers, identity, resource, segments
+from contractlint.endpoints.matching import HOLE, Fit, Segments, answers, fit_of, identity, resource, segments
 from contractlint.endpoints.model import INVOKE, Endpoint
 from contractlint.shapes.names import Spellings, folded
 
 PROVING_ROUTES = 8
 """An address at which so many routes answer is that of this server, whatever else is asked of it."""
+LEAST_LIKENESS = 0.6
+_MAX_CANDIDATES = 60
 _TELLING_WORDS = 3
 
 
 class Slips:
     def __init__(self, linker: Linker, links: Sequence[Link], uncalled: Sequence[Endpoint]) -> None:
-        self._linker, self._uncalled = linker, set(uncalled)
+        self._linker, self._uncalled = linker, dict.fromkeys(uncalled)
         self._by_length: dict[int, list[Endpoint]] = {}
         for endpoint in linker.mounted:
             self._by_length.setdefault(len(segments(endpoint.path)), []).append(endpoint)
@@ -36,6 +39,22 @@ class Slips:
             return next((one for one in respelled if _differs_only_in_case(link.path, one)), None)
         found = (*respelled, *self._with_other_method(link), *self._with_other_prefix(link))
         return next(iter(found), None)
+
+    def nearest(self, link: Link) -> Endpoint | None:
+        """An endpoint that nothing calls and that is one change away, or this path with another method."""
+        others = self._linker.tree.matches(None, link.path) if link.call.method != INVOKE else []
+        same_path = [match.endpoint for match in others if min(match.fits) >= Fit.PARAMETER]
+        unused = [endpoint for endpoint in same_path if endpoint in self._uncalled]
+        answering = [endpoint for endpoint in self._uncalled if answers(endpoint, link.call.method)]
+        answering = [one for one in answering if one.framework in link.frameworks or not link.frameworks]
+        about = len(resource(link.path))
+        renamed = [one for one in answering if len(at := differs_at(link, one)) == 1 and at[0] >= about]
+        if alike := unused or renamed or same_path:
+            return max(alike, key=lambda endpoint: likeness(link, endpoint))
+        words = set(link.path)
+        answering.sort(key=lambda endpoint: -len(words.intersection(segments(endpoint.path))))
+        best = max(answering[:_MAX_CANDIDATES], key=lambda endpoint: likeness(link, endpoint), default=None)
+        return best if best and likeness(link, best) > LEAST_LIKENESS else None
 
     def showing_server(self, link: Link) -> Endpoint | None:
         """It differs from a long path only in its method or in one word, which is no chance."""
@@ -107,3 +126,31 @@ def _words(path: Segments) -> list[str]:
 def _differs_only_in_case(path: Segments, endpoint: Endpoint) -> bool:
     """`/api/tagList` for `/api/tag-list` shows which server is meant, even where nothing else does."""
     return len(path) > 1 and list(map(folded, path)) == list(map(folded, identity(endpoint.path)))
+
+
+def differs_at(link: Link, endpoint: Endpoint) -> list[int]:
+    """The places at which the two have different words. Empty if they differ in any other way."""
+    wanted = segments(endpoint.path)
+    if len(wanted) != len(link.path) or not answers(endpoint, link.call.method):
+        return []
+    pairs = list(zip(link.path, wanted, strict=True))
+    places = [index for index, pair in enumerate(pairs) if not _is_same_segment(*pair)]
+    return [] if any("{" in wanted[index] or link.path[index] == "{}" for index in places) else places
+
+
+def _is_same_segment(given: str, wanted: str) -> bool:
+    """A number is the value of a parameter, where a word may be a route of its own."""
+    least = Fit.WORD_AS_PARAMETER if given.isdigit() else Fit.PARAMETER
+    return (fit_of(given, wanted) or 0) >= least
+
+
+def likeness(link: Link, endpoint: Endpoint) -> float:
+    """Of what follows the start that the two paths share."""
+    path = identity(endpoint.path)
+    start = common_end(link.path[::-1], path[::-1])
+    return SequenceMatcher(None, "/".join(link.path[start:]), "/".join(path[start:])).ratio()
+
+
+def common_end(first: Segments, second: Segments) -> int:
+    pairs = zip(reversed(first), reversed(second), strict=False)
+    return next((at for at, (one, other) in enumerate(pairs) if one != other), min(len(first), len(second)))

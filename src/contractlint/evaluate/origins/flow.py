@@ -84,7 +84,8 @@ class Flow:
         self._visit_all(form.children(node))
 
     def _name(self, node: Name) -> None:
-        self._reaching[node] = self._names.get(node.name, ())
+        # A call with several results is reached once for each, and ran before the first was bound.
+        self._reaching.setdefault(node, self._names.get(node.name, ()))
 
     def _operation(self, node: form.Operation) -> None:
         self._visit_all(node.operands)

@@ -17,6 +17,7 @@ from contractlint.evaluate.origins.queries import call_of, closures, is_from, li
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import (
     Attribute,
+    Frame,
     Literal,
     OneOf,
     Origin,
@@ -68,8 +69,13 @@ def replies_of(handler: Visit, returns: str) -> list[Reply]:
 def every_reply(handler: Visit, returns: str) -> list[tuple[Reply, Site | None]]:
     """Each with the call that sends or makes it."""
     found: list[tuple[Reply | None, Site | None]] = [(_sent_by(site), site) for site in handler.sites]
-    for value in _returned(handler) if returns else ():
-        found += _given_back(value) if returns == "response" else [(_as_data(value), None)]
+    for leave, value in _returned(handler) if returns else ():
+        if returns != "response":
+            found.append((_as_data(value), None))
+        elif _passes_refusal_on(leave, handler.frame):
+            found += (made for made in _given_back(value) if made[0] and not made[0].is_raw)
+        else:
+            found += _given_back(value)
     return [
         (reply, site)
         for reply, site in found
@@ -102,14 +108,27 @@ def reply_of(site: Site) -> Reply | None:
     return _sent_by(site) or _response_made_by(site)
 
 
-def _returned(handler: Visit) -> Iterator[Origin]:
+def _returned(handler: Visit) -> Iterator[tuple[form.Leave, Origin]]:
     frame = handler.frame
     function = frame.code
     assert isinstance(function, form.Function)
     for leave in flow_of(function).returns:
         if leave.value and handler.runs(leave, frame):
             value = frame.trace(leave.value)
-            yield from value.options if isinstance(value, OneOf) else [value]
+            yield from ((leave, one) for one in (value.options if isinstance(value, OneOf) else [value]))
+
+
+def _passes_refusal_on(leave: form.Leave, frame: Frame) -> bool:
+    """As in `if (user instanceof Response) return user`, before the handler's own answer."""
+    flow, given = flow_of(frame.code), leave.value
+    while isinstance(given, form.Member):
+        given = given.target
+    if not isinstance(given, form.Name) or leave is flow.returns[-1]:
+        return False
+    tests = (guard.test for guard in flow.guards[leave] if isinstance(guard, form.If))
+    return any(given.name in test.mentions for test in tests) and any(
+        isinstance(later.value, form.Call) for later in flow.returns if later.span.start > leave.span.start
+    )
 
 
 def _as_data(value: Origin) -> Reply | None:

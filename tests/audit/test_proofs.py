@@ -136,6 +136,14 @@ def test_a_leftover_casts_no_doubt_on_the_calls_beside_it(tmp_path):
     assert [finding.severity for finding in result.findings] == ["error", "warning"]
 
 
+def test_requests_that_seem_wrong_cast_no_doubt_on_a_missing_route(tmp_path):
+    shelves = [f"/shelf{number}" for number in range(8)]
+    server = SERVER + "".join(f'@app.get("{path}")\ndef {path[1:]}(row: int): ...\n' for path in shelves)
+    client = "".join(f"fetch(`${{process.env.API}}{path}`);\n" for path in [*shelves, "/loans/1/renew"])
+    result = audited(tmp_path, {"api/server.py": server, "web/main.ts": client})
+    assert [one.code for one in result.findings if one.severity == "error"] == ["missing-endpoint"]
+
+
 def test_a_client_that_also_knows_a_larger_edition_is_still_held_to_this_server(tmp_path):
     shelves = [f"/shelf{number}" for number in range(8)]
     server = SERVER + "".join(f'@app.get("{path}")\ndef {path[1:]}(): ...\n' for path in shelves)

@@ -21,6 +21,12 @@ class Callers:
         self.liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
         self._readings = Counter(span for span, _ in {(link.call.span, link.path) for link in survey.links})
         self._strange_bases = _strange_bases(survey.links, found)
+        routes = Counter(
+            base for base, _ in {(_base_of(one), one.route) for one in survey.links if one.endpoint}
+        )
+        proven = {base for base, count in routes.items() if count >= PROVING_ROUTES}
+        self._known_bases = proven - _strange_bases(survey.links, [])
+        """Their paths show that they are this server's, however many of their requests seem wrong."""
 
     def has_one_reading(self, link: Link) -> bool:
         """Its path is always the same, whichever method it picks."""
@@ -28,7 +34,8 @@ class Callers:
 
     def is_stray(self, link: Link) -> bool:
         is_throwaway = _THROWAWAY.search(link.call.span.source.path) is not None
-        return is_throwaway or _base_of(link) in self._strange_bases
+        is_known = not link.endpoint and _base_of(link) in self._known_bases
+        return is_throwaway or (_base_of(link) in self._strange_bases and not is_known)
 
 
 def _strange_bases(links: list[Link], found: list[Breakage]) -> set[str]:

@@ -102,7 +102,7 @@ def test_a_fault_without_evidence_is_a_doubt_that_a_gate_still_stops(name, tmp_p
     client, severities = CLIENTS[name]
     result = audited(tmp_path, {"api/server.py": SERVER, "web/main.ts": LINKED + client})
     assert [finding.severity for finding in result.findings] == severities
-    assert result.doubted_calls == {one.id for one in result.findings if one.severity == "warning"}
+    assert result.doubted == {one.id for one in result.findings if one.severity == "warning"}
 
 
 @pytest.mark.parametrize(("script", "severity"), [("sync-loans.js", "error"), ("test-loans.js", "warning")])

@@ -23,6 +23,27 @@ OUTPUT = edited(INPUT, "api/schema.graphql", "input", "type")
 MESSAGE = TWIN | {
     "kite.proto": 'syntax = "proto3";\nmessage Kite { string label = 1; double span = 2; string tail = 3; }\n'
 }
+DOCUMENT = {
+    "main.py": """from fastapi import FastAPI
+from pydantic import BaseModel
+app = FastAPI()
+class Row(BaseModel):
+    span: int
+    label: str
+@app.get("/kite")
+def read() -> Row: ...
+""",
+    "openapi.yaml": """openapi: 3.1.0
+paths:
+  /kite:
+    get:
+      responses:
+        "200":
+          content:
+            application/json:
+              schema: {type: object, properties: {span: {type: integer}, label: {type: string}}}
+""",
+}
 
 
 @pytest.mark.parametrize(
@@ -34,6 +55,8 @@ MESSAGE = TWIN | {
         (INPUT, "api/schema.graphql", "}", "reel: String! }", ["field-drift"]),
         (INPUT, "api/schema.graphql", "}", "reel: String }", []),
         (OUTPUT, "api/schema.graphql", "}", "reel: String! }", []),
+        (DOCUMENT, "main.py", "label", "title", ["field-drift"]),
+        (DOCUMENT, "main.py", "label: str", "label: str\n    tail: str", []),
         (MESSAGE, "kite.proto", "label", "title", ["field-drift"]),
         (MESSAGE, "kite.proto", "}", "string reel = 4; }", []),
     ],

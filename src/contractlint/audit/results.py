@@ -62,8 +62,8 @@ class Audit(Struct, kw_only=True):
     table_sources: set[str] = set()
     """The files and folders that were read for models and migrations."""
     routes: list[Route] = []
-    doubted_calls: set[str] = set()
-    """The ids of warnings on calls that are often meant, but seldom where a change has just made them."""
+    doubted: set[str] = set()
+    """The ids of warnings on calls and documents. They are often meant, but seldom when they are new."""
     not_read: dict[str, int] = {}
     """How many of the product's files there are in each language that is not read."""
     unread: list[str] = []

@@ -64,7 +64,7 @@ def run_stages(project: Project, progress: Progress, *, everything: bool) -> Aud
         contracts=inventory.contracts,
         table_sources=inventory.table_sources,
         routes=calls.routes,
-        doubted_calls=calls.doubted,
+        doubted=calls.doubted | inventory.service(specs_of).doubted,
         not_read=count_by_language(path for path in inventory.product if not has_reader(path)),
         unread=inventory.unread,
         package_arcs=imports.package_arcs,

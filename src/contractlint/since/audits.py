@@ -52,7 +52,7 @@ def _only_new(result: Audit, base: Base, everything: bool) -> Audit:
         for finding in new_findings(result.findings, past.findings, base.changes.renamed)
         if finding.id in past_ids or not regressions.was_there(finding, groups.get(finding.rule, []))
     ]
-    news = [replace(found, severity="error") if found.id in result.doubted_calls else found for found in news]
+    news = [replace(found, severity="error") if found.id in result.doubted else found for found in news]
     moved = [[base.as_now(options) for options in group] for group in past.groups]
     errors = [finding for finding in news if finding.severity == "error"]
     told = _lines(errors)

@@ -37,6 +37,7 @@ class Specs(Struct):
     operations: int = 0
     """How many were held to a handler."""
     unreadable: int = 0
+    doubted: set[str] = set()
 
 
 def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:
@@ -66,8 +67,11 @@ def _judge(project: Project, paths: list[str]) -> Specs:
             served = routes.intersection((one.method, identity(one.path)) for one in code)
             if served and len(served) >= _SERVED_SHARE * len(routes):
                 known = {finding.id for finding in specs.findings}
-                found = (_weighed(finding, path) for finding in spec_findings(survey, path, strict=False))
-                specs.findings += (finding for finding in found if finding.id not in known)
+                for finding in spec_findings(survey, path, strict=False):
+                    if (weighed := _weighed(finding, path)).id not in known:
+                        specs.findings.append(weighed)
+                    if finding.severity != weighed.severity and not _is_harmless(finding):
+                        specs.doubted.add(weighed.id)
                 specs.operations += len(served)
                 specs.paths.append(path)
         except CONTAINED:
@@ -81,15 +85,19 @@ def _weighed(finding: Finding, path: str) -> Finding:
     What it only leaves out, also of its required fields, misleads little, and the fields of a handler's
     response are seldom all known.
     """
-    is_omission = finding.facts and all(fact.startswith(_OMISSIONS) for fact in finding.facts)
     is_on_a_response = finding.code == "field-drift" and finding.subject[-2] == "response"
-    is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
-    is_doubtful = is_omission or is_on_a_response or is_filled_in or finding.code not in _EFFECTS
-    severity = "warning" if is_doubtful or _is_taken_anyway(finding) else finding.severity
+    is_doubtful = is_on_a_response or finding.code not in _EFFECTS or _is_harmless(finding)
+    severity = "warning" if is_doubtful else finding.severity
     # A document that has fallen behind is brought up to date at once, with its copies in other formats.
     folder = f"{posixpath.dirname(path)}/"
     kind = {"missing-endpoint": f"{folder} routes", "default-drift": ""}.get(finding.code, folder)
     return replace(finding, rule=SPEC_RULE, severity=severity, mistake_kind=kind)
+
+
+def _is_harmless(finding: Finding) -> bool:
+    is_omission = finding.facts and all(fact.startswith(_OMISSIONS) for fact in finding.facts)
+    is_filled_in = any(fact.startswith("the default is {") for fact in finding.facts)
+    return is_omission or is_filled_in or _is_taken_anyway(finding)
 
 
 def _is_taken_anyway(finding: Finding) -> bool:

@@ -47,7 +47,7 @@ class Use(Struct):
     """The tag and the prop that are given the value whole."""
 
 
-class Expression(Struct, eq=False, dict=True):
+class Expression(Struct):
     span: Span
     bound: set[str]
     """The names that the loops and slots around it bind."""

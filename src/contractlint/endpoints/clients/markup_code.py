@@ -6,7 +6,6 @@ Each expression is read on its own, after assignments that give its names their 
 import re
 from collections.abc import Iterator
 
-from contractlint.core.recursion import compute_once_on
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.clients.markup import Expression, markup_expressions, markup_uses
 from contractlint.endpoints.clients.states import WITH_MARKUP
@@ -20,6 +19,7 @@ from contractlint.ir.form import Definition, Form
 from contractlint.ir.modules import External
 from contractlint.languages.typescript.outline import ScriptModule
 from contractlint.languages.typescript.single_file import markup_of
+from contractlint.project.checkout import Project
 
 _SETUP = re.compile(r"<script\s[^>]*\bsetup\b")
 _GLOBALS_OF_VUE = frozenset(
@@ -42,21 +42,27 @@ def expressions_around(source: Source, ends: list[int]) -> Iterator[Expression]:
 
 def frame_in_markup(tracer: Tracer, expression: Expression) -> Frame:
     """The same one each time. Raises `InputError` for a syntax error."""
+    known = tracer.project.service(_definitions)
+    if expression.span not in known:
+        known[expression.span] = _define(tracer, expression)
+    return tracer.frame_of(known[expression.span])
+
+
+def _definitions(_: Project) -> dict[Span, Definition]:
+    return {}
+
+
+def _define(tracer: Tracer, expression: Expression) -> Definition:
     module = tracer.module_at(expression.span)
     assert isinstance(module, ScriptModule)
-
-    def define() -> Definition:
-        span, code = expression.span, module.lower_embedded(expression.span)
-        names = {node.name: node for node in form.walk(code) if isinstance(node, form.Name)}
-        meanings = ((name, _meaning(tracer, module, name, expression)) for name in names.values())
-        bindings = [
-            form.Assign(name.span, form.Name(name.span, name.name), value, "function")
-            for name, value in meanings
-            if value
-        ]
-        return Definition("", "statement", span, span, lambda: form.Block(span, (*bindings, code)))
-
-    return tracer.frame_of(compute_once_on(expression, "definition", define, define))
+    span, code = expression.span, module.lower_embedded(expression.span)
+    names = {node.name: node for node in form.walk(code) if isinstance(node, form.Name)}
+    bindings = [
+        form.Assign(name.span, form.Name(name.span, name.name), value, "function")
+        for name in names.values()
+        if (value := _meaning(tracer, module, name, expression))
+    ]
+    return Definition("", "statement", span, span, lambda: form.Block(span, (*bindings, code)))
 
 
 def _meaning(tracer: Tracer, module: ScriptModule, name: form.Name, expression: Expression) -> Form | None:

@@ -25,6 +25,7 @@ from contractlint.evaluate.origins.values import (
     alternatives,
     one_of,
 )
+from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
 from contractlint.ir.form import Definition
 from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
@@ -182,26 +183,38 @@ def _assigned(instance: Instance, name: str, span: Span, set_by: Class | None = 
         return given
     if not frames and instance.site and (values := _writes(instance.site.frame, instance, name)):
         return one_of(span, values)  # The code that made it fills it in, as a Go constructor does.
+    blanks: tuple[object, ...] = (None,)
     for frame in frames:
         if set_by and not _derives(frame.parent.owner if frame.parent else None, set_by):
             break
         if values := _writes(frame, instance, name):
-            # An empty string holds a place too, if a method assigns the field later.
-            is_blank = all(isinstance(value, Literal) and value.value == "" for value in values)
-            is_blank = is_blank and any(
+            # An empty string or an argument left out holds a place too, if a method assigns the field later.
+            is_blank = _are_among([_as_passed(value, frame) for value in values], ("", UNDEFINED)) and any(
                 one.code is not frame.code for one in _methods_that_assign(instance, name)
             )
             if not (is_blank or all(_is_placeholder(value, frame) for value in values)):
                 return one_of(span, values)
+            blanks += ("", UNDEFINED) * is_blank
             break
     if set_by:
         return None
     values = [
         value for frame in _methods_that_assign(instance, name) for value in _writes(frame, instance, name)
     ]
-    if all(isinstance(value, Literal) and value.value is None for value in values):
+    if _are_among(values, blanks):
         return None  # Other code fills it in.
     return one_of(span, values)
+
+
+def _are_among(values: list[Origin], constants: tuple[object, ...]) -> bool:
+    return all(isinstance(value, Literal) and value.value in constants for value in values)
+
+
+def _as_passed(value: Origin, constructor: Frame) -> Origin:
+    """What a parameter with a stated type is given. Any other typed value may lead back to the field."""
+    parameters = getattr(constructor.code, "parameters", ())
+    is_parameter = any(parameter.span == value.span for parameter in parameters)
+    return value.value if is_parameter and isinstance(value, Typed) else value
 
 
 def _is_placeholder(value: Origin, constructor: Frame) -> bool:

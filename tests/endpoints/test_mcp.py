@@ -315,3 +315,13 @@ async def call(name, arguments):
         findings_of(tmp_path, RULE | {"server.py": server}),
         ["field-drift server.py folder 'requires it'", "warning field-drift server.py order 'takes it'"],
     )
+
+
+def test_a_fallback_is_held_to_the_published_default(tmp_path):
+    fields = "most: { default: 5 }, order: { default: 'age' }, folder: { default: 'inbox' }"
+    tools = f'{{ name: "find", inputSchema: object({{ {fields} }}, []) }}'
+    handler = 'if (name === "find") return find(input.most ?? 10, input.order || "age", input.folder ?? "");'
+    assert_findings(
+        findings_of(tmp_path, RULE | {"server.ts": script(tools, handler)}),
+        ["default-drift server.ts '5 in the schema and 10 in the handler'"],
+    )

@@ -15,7 +15,7 @@ from contractlint.endpoints.clients.expected import enveloped
 from contractlint.endpoints.contents import field_names, field_spans, fields_at
 from contractlint.endpoints.links import Link
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
-from contractlint.endpoints.model import INVOKE, Endpoint
+from contractlint.endpoints.model import ANY_METHOD, INVOKE, Endpoint
 from contractlint.endpoints.payloads import nothing
 from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
@@ -65,7 +65,7 @@ class Responses:
             reader = link.call.exchange.response
             if reader and normalize(reader.reads).kinds - {"null", None}:
                 endpoint = survey.answering(link, "response")[0]
-                if writer := endpoint.exchange.response or _no_content(link, endpoint, reader):
+                if writer := _no_content(link, endpoint, reader) or endpoint.exchange.response:
                     key = link.call.exchange.optional_envelope
                     if key and key in field_names(writer.writes, depth=1):
                         reader = enveloped(reader, (key,))
@@ -163,6 +163,9 @@ class Responses:
             found.is_doubtful = not _states_a_limit(mismatch.written.shape)
         if code == "nullable-drift" and not mismatch.is_certain:
             found.is_doubtful = _is_null_only_allowed(found)
+        if mismatch.kind == "absence" and mismatch.written is None:
+            # One reply of several lacks it, and that one may be for another method.
+            found.is_doubtful = found.endpoint.method == ANY_METHOD
         return found.is_enforced
 
     def _only_stranger(self, found: Breakage) -> Field | None:
@@ -270,9 +273,12 @@ class Responses:
 
 
 def _no_content(link: Link, endpoint: Endpoint, reader: Declaration) -> Declaration | None:
-    """An endpoint that only answers 204 sends no field. A type alone does not show that one is missed."""
+    """An endpoint that only answers 204 or null sends no field. A type alone does not show one is missed."""
     is_needed = link.call.exchange.replies_needed or reader.notation.kind != "type"
-    is_empty = endpoint.exchange.status == HTTPStatus.NO_CONTENT
+    if sent := endpoint.exchange.response:
+        is_empty = reader.notation.kind == "type" and normalize(sent.writes).kinds == {"null"}
+    else:
+        is_empty = endpoint.exchange.status == HTTPStatus.NO_CONTENT
     return nothing(endpoint.span) if is_empty and is_needed else None
 
 

@@ -1,11 +1,13 @@
-"""The words that a handler in Python or Rust insists on, by refusing all others."""
+"""The words and the values that a handler in Python or Rust insists on, by refusing what lacks them."""
 
 from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.endpoints.servers.limits import Limit, limited, limits_past, one_of
+from contractlint.endpoints.triggers import triggers
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.members import entry
 from contractlint.evaluate.origins.queries import records
@@ -16,6 +18,8 @@ from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Const, Object
 from contractlint.shapes.normal import normalize
 
+T = TypeVar("T")
+
 
 class Refusals(Struct, eq=False):
     frames: Collection[Frame]
@@ -24,13 +28,20 @@ class Refusals(Struct, eq=False):
     unreached: Collection[Form] = ()
 
     def limits(self) -> Iterator[Limit]:
+        return self._found(_limits_before)
+
+    def needs(self) -> Iterator[Form]:
+        """The values whose absence is refused."""
+        return self._found(_needs_before)
+
+    def _found(self, find: Callable[[Form, list[Form], Frame], Iterator[T]]) -> Iterator[T]:
         for frame in self.frames:
             flow = flow_of(frame.code)
             for leave in (*flow.throws, *flow.returns, *(call for call in flow.calls if call.discarded)):
                 guards = _guards(leave, frame)
-                limits = [] if leave in self.unreached else list(_limits_before(leave, guards, frame))
-                if limits and self._refuses(leave, frame) and self._always_runs(guards[0], frame):
-                    yield from limits
+                found = [] if leave in self.unreached else list(find(leave, guards, frame))
+                if found and self._refuses(leave, frame) and self._always_runs(guards[0], frame):
+                    yield from found
 
     def _always_runs(self, node: Form, frame: Frame) -> bool:
         """Whether each request that succeeds comes by here."""
@@ -63,6 +74,21 @@ def narrowed(declared: Declaration | None, words: dict[str, list[Const]]) -> Dec
     return replace(declared, reads=replace(record, fields=fields))
 
 
+def requiring(declared: Declaration | None, key: str) -> Declaration | None:
+    """With the key required, if nothing but None stands in for it."""
+    normal = normalize(declared.reads) if declared else None
+    if not (declared and normal and len(normal.options) == 1) or normal.unchecked or normal.coercions:
+        return declared
+    record = normal.options[0].shape
+    if not isinstance(record, Object) or key not in record.fields:
+        return declared
+    field = record.fields[key]
+    if field.default and not (field.default.known and field.default.value is None):
+        return declared
+    fields = record.fields | {key: replace(field, optional=False)}
+    return replace(declared, reads=replace(record, fields=fields))
+
+
 def _tells_of_failure(value: Origin) -> bool:
     flags = [entry(record, "success") for record in records(value)]
     return bool(flags) and all(isinstance(flag, Literal) and flag.value is False for flag in flags)
@@ -85,3 +111,15 @@ def _limits_before(leave: Form, guards: list[Form], frame: Frame) -> Iterator[Li
         yield from filter(None, [one_of([branch.test for branch in branches], frame)])
     elif len(branches) == 1:
         yield from limits_past(branches[0].test, frame)
+
+
+def _needs_before(leave: Form, guards: list[Form], frame: Frame) -> Iterator[Form]:
+    match guards:
+        case [form.If(test=test, then=Form() as then)] if then.span.holds(leave.span):
+            for simple, _ in triggers(test, frame):
+                match simple:
+                    case (
+                        form.Operation(operator="not", operands=[value])
+                        | form.Operation(operator="is", operands=[value, form.Constant(value=None)])
+                    ):
+                        yield value

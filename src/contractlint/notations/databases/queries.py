@@ -1,5 +1,8 @@
 """The rows that a query gives, so that a handler which returns them has a response shape."""
 
+import re
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from contractlint.evaluate.origins.classes import find_member, own_classes
@@ -33,14 +36,15 @@ from contractlint.notations.databases.orms.arguments import known_entries, metho
 from contractlint.notations.databases.orms.reader import table_in
 from contractlint.notations.databases.orms.typeorm_members import members_of
 from contractlint.notations.databases.prisma import client as prisma
-from contractlint.notations.databases.rows import Table, row_shape
-from contractlint.shapes.model import Anything, Array, Field, Object, Shape
+from contractlint.notations.databases.rows import Table, listed_strings, row_shape
+from contractlint.shapes.model import Anything, Array, Field, Object, Shape, String
 
 _DRIZZLE_FILTERS = ("where", "orderBy", "limit", "offset", "groupBy", "having", "for", "$dynamic")
 _DRIZZLE_RUNS = ("all", "get", "execute")
 _TYPEORM_ONE = ("findOne", "findOneBy", "findOneOrFail", "findOneByOrFail")
 _TYPEORM_MANY = ("find", "findBy")
 _SQLALCHEMY_ONE = ("first", "one", "one_or_none", "scalar_one", "scalar_one_or_none", "get", "scalar")
+_FILTERS = ("where", "filter", "filter_by", "findBy", "findOneBy", "findOneByOrFail")
 _DRIZZLE_ENDS = frozenset({"from", "returning", *_DRIZZLE_FILTERS, *_DRIZZLE_RUNS})
 
 
@@ -54,7 +58,7 @@ def rows_in_script(made: Origin, site: Site) -> Shape | None:
         shape = _drizzle_found(method, site)
     elif method in (*_TYPEORM_ONE, *_TYPEORM_MANY):
         shape = _typeorm_rows(method, site)
-    return _with_later_changes(shape, site.frame) if shape else None
+    return _with_later_changes(_past_filters(shape, made), site.frame) if shape else None
 
 
 def rows_in_python(made: Result) -> Shape | None:
@@ -66,6 +70,7 @@ def rows_in_python(made: Result) -> Shape | None:
     row = row_in_python(queried_model(made), made.site.frame)
     if isinstance(row, Object) and "options" in steps:
         row = replace(row, extra=Anything(made.span))  # It may load a relation that another model declares.
+    row = row and _past_filters(row, made)
     return Array(made.span, row) if row and method == "all" else row
 
 
@@ -215,6 +220,29 @@ def _entity_of(owner: Origin, site: Site) -> Class | None:
         return class_of(maker.argument(0))
     is_manager = any(name.endswith((".manager", ".EntityManager()")) for name in names)
     return class_of(site.argument(0)) if is_manager else None
+
+
+def _past_filters(shape: Shape, query: Origin) -> Shape:
+    """A condition that names a column and one of its values may keep any of them from the rows."""
+    if isinstance(shape, Array):
+        return replace(shape, items=_past_filters(shape.items, query))
+    words = {word.lower() for text in _conditions(query) for word in re.findall(r"[\w-]+", text)}
+    if not (words and isinstance(shape, Object)):
+        return shape
+    fields = dict(shape.fields)
+    for name, field in fields.items():
+        if name.lower() in words and not words.isdisjoint(map(str.lower, listed_strings(field.shape))):
+            fields[name] = replace(field, shape=String(field.span))
+    return replace(shape, fields=fields)
+
+
+def _conditions(query: Origin) -> Iterator[str]:
+    """The text of each, be it an option or a step of the chain."""
+    for method, site in method_chain(query):
+        if method in _FILTERS:
+            yield from (part.span.text for part in (*site.form.arguments, *site.keywords.form.parts))
+        else:
+            yield from (one.span.text for one in alternatives(options_among(site).given.get("where")))
 
 
 def _with_later_changes(shape: Shape, frame: Frame) -> Shape:

@@ -29,7 +29,7 @@ from contractlint.endpoints.servers.python_handlers.requests import (
     opened,
     without_blank_body,
 )
-from contractlint.endpoints.servers.refusals import Refusals, narrowed
+from contractlint.endpoints.servers.refusals import Refusals, narrowed, requiring
 from contractlint.endpoints.servers.routers import Mount, Router, parameter_names
 from contractlint.evaluate.origins.calling import enter, parameter_value
 from contractlint.evaluate.origins.classes import member_of
@@ -48,7 +48,7 @@ _ACCESSORS = Accessors(
     (".query_params",), (".json()",), (".form()",), (".url.query",), (".body()", ".stream()")
 )
 _DICTIONARY = Accessors((), ("",), (), (), ())
-_MAY_LIMIT = re.compile(r"""\bnot in\b|\b(?:elif|and) [\w.]+ [=!]= ["']""")
+_MAY_LIMIT = re.compile(r"""\bif not | is None|\bnot in\b|\b(?:elif|and) [\w.]+ [=!]= ["']""")
 _SAYS_NOTHING = r"\.(?:user|auth|state|app|client|headers|cookies|session|method|path_params|base_url)\b"
 
 
@@ -93,24 +93,35 @@ def read_exchange(operation: Operation, method: str, path: str, mounts: Sequence
 
 
 def _add_limits(exchange: Exchange, inputs: Inputs, handler: Closure) -> None:
-    """A parameter or a field that is declared as any text may be held to some words by the handler."""
+    """The handler may refuse more than a parameter or a field declares: other words, or its absence."""
     if not _MAY_LIMIT.search(handler.span.text):
         return
     own = {given.name: given for given in inputs.parameters if given.owner is handler}
     bodies = [given.name for given in inputs.parameters if given.place == "body"]
     frame = enter(handler)
-    written = {write.target.span.text for write in flow_of(frame.code).writes}
-    for limit in Refusals([frame], partial(is_refusal, unwrap)).limits():
-        match limit.source:
+    flow = flow_of(frame.code)
+    written = {write.target.span.text for write in flow.writes}
+
+    def key_of(value: form.Form | None) -> tuple[str, str]:
+        """With the part of the request that holds it."""
+        match value:
             case form.Name(name=name) if name in own:
-                words = {own[name].field.name: limit.words}
-                if own[name].place == "query":
-                    exchange.query = narrowed(exchange.query, words)
-                elif own[name].place in ("body", "form"):
-                    exchange.body = narrowed(exchange.body, words)
-            case form.Member(target=form.Name(name=name), key=form.Constant(value=str(key))) as read:
-                if bodies == [name] and read.span.text not in written:
-                    exchange.body = narrowed(exchange.body, {key: limit.words})
+                is_as_given = all(isinstance(binder, form.Parameter) for binder in flow.read_by(value))
+                return own[name].field.name, own[name].place if is_as_given else ""
+            case form.Member(target=form.Name(name=name), key=form.Constant(value=str(key))):
+                return key, "body" if bodies == [name] and value.span.text not in written else ""
+        return "", ""
+
+    refusals = Refusals([frame], partial(is_refusal, unwrap))
+    limits = [(limit.source, limit.words) for limit in refusals.limits()]
+    for value, words in (*limits, *((needed, None) for needed in refusals.needs())):
+        key, place = key_of(value)
+        declared = exchange.query if place == "query" else exchange.body
+        declared = narrowed(declared, {key: words}) if words else requiring(declared, key)
+        if place == "query":
+            exchange.query = declared
+        elif place in ("body", "form"):
+            exchange.body = declared
 
 
 def _only_in_dependencies(inputs: Inputs, handler: Closure, in_path: set[str]) -> frozenset[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from contractlint.core.source import Span
+from contractlint.endpoints.contents import field_names
 from contractlint.endpoints.model import Exchange
 from contractlint.endpoints.payloads import inferred, shape_of
 from contractlint.endpoints.python_values import model_of
@@ -49,7 +50,6 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Type,
 )
-from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.model import Anything, Field, Object, String
 from contractlint.shapes.normal import normalize
 
@@ -89,7 +89,7 @@ def read_exchange(
         for parse in call_sites(reached, lambda call: callee_name(call) == "parse_args" and call not in dead):
             add_parsed(exchange, parse, method)
         for paging in call_sites(reached, lambda call: callee_name(call) == "paginate"):
-            exchange.query = merged(exchange.query, _page_keys(paging.span))
+            _add_page_keys(exchange, paging.span)
     add_decorated_request(exchange, handler)
     if any(mentions(decorator.span, READS_A_REQUEST) for decorator in own_decorators(handler)) or any(
         mentions(reached.code.span, _PARSES_OUT_OF_SIGHT) for reached in reader.reach
@@ -102,10 +102,12 @@ def read_exchange(
     return answer(exchange, decorated_replies(handler) or returned_replies(outermost(handler), _unwrap, dead))
 
 
-def _page_keys(span: Span) -> Declaration:
+def _add_page_keys(exchange: Exchange, span: Span) -> None:
     """Flask-SQLAlchemy takes these from the query, unless it is given them."""
-    fields = {name: Field(name, span, Anything(span), optional=True) for name in ("page", "per_page")}
-    return inferred("", Object(span, fields))
+    own = field_names(exchange.query.reads, depth=1) if exchange.query else set()
+    exchange.incidental |= {"page", "per_page"} - own
+    fields = {name: Field(name, span, Anything(span), optional=True) for name in sorted(exchange.incidental)}
+    exchange.query = merged(exchange.query, inferred("", Object(span, fields)))
 
 
 def _is_request(origin: Origin) -> bool:

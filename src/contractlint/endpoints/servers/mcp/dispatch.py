@@ -10,12 +10,13 @@ from contractlint.endpoints.payloads import informative
 from contractlint.endpoints.servers.mcp.requests import Request
 from contractlint.endpoints.servers.mcp.schemas import schema_in, signature
 from contractlint.evaluate.origins.calling import can_enter, enter, parameter_value
-from contractlint.evaluate.origins.queries import closures
+from contractlint.evaluate.origins.queries import closures, only
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.values import (
     Attribute,
     Closure,
     Frame,
+    Literal,
     Record,
     Site,
     Type,
@@ -43,6 +44,8 @@ class Handling(Struct):
     """Those among them that are read by code which runs for no other tool."""
     with_fallback: set[str] = set()
     """The keys for whose absence the code has a value."""
+    defaults: dict[str, Literal] = {}
+    """That value, where it is a constant in code which runs for no other tool."""
 
 
 class Dispatch:
@@ -84,6 +87,9 @@ class Dispatch:
         if (fallible or has_default) and (key := self._key_read(fallible or node, frame)):
             for handling in handlings:
                 handling.with_fallback.add(key)
+            given = node.right if isinstance(node, form.Logical) else form.children(node)[-1]
+            if len(names) == 1 and isinstance(default := only(frame.trace(given)), Literal):
+                handlings[0].defaults[key] = default
 
     def _note_table(self, lookup: form.Form, frame: Frame) -> None:
         """A map from the names of tools to their handlers."""

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from contractlint.core.findings import Code, Finding
 from contractlint.core.source import Span
-from contractlint.endpoints.contents import field_names
+from contractlint.documents.nodes import Json
+from contractlint.endpoints.contents import field_names, fields_at
 from contractlint.endpoints.mismatches import Mismatch, Mismatches
 from contractlint.endpoints.servers.mcp.dispatch import Handling
 from contractlint.endpoints.servers.mcp.tools import Tool
@@ -30,7 +31,7 @@ def tool_findings(tool: Tool, *, strict: bool) -> Iterator[Finding]:
     schema, handling = tool.exchange.body, tool.read_handling()
     if not (schema and handling):
         return
-    found = list(_misread_keys(tool, schema, handling))
+    found = [*_misread_keys(tool, schema, handling), *_other_defaults(tool, schema, handling)]
     names = field_names(schema.reads)
     rivals = handling.schemas or handling.types
     if held := max(rivals, key=lambda one: len(set(names) & set(field_names(one.reads))), default=None):
@@ -77,8 +78,7 @@ def _refusal(mismatch: Mismatch, handling: Handling) -> tuple[str, bool] | None:
         claim = "the handler requires it, and the schema does not"
         return None if is_mended else (claim, is_enforced)
     if mismatch.kind == "default" and written and written.default and read and read.default:
-        stated, applied = spell(written.default.value), spell(read.default.value)
-        return f"the default is {stated} in the schema and {applied} in the handler", True
+        return _on_defaults(written.default.value, read.default.value), True
     refused = describe_refused(mismatch.difference)
     return f"the schema allows {refused}, and the handler does not", mismatch.is_certain
 
@@ -121,6 +121,21 @@ def _misread_keys(tool: Tool, schema: Declaration, handling: Handling) -> Iterat
             claim = f"the handler {'requires' if is_needed else 'takes'} it, and the schema does not list it"
             finding = _worded(tool, "field-drift", key, claim, schema.span, read.span)
             yield replace(finding, severity="error" if is_needed else "warning")
+
+
+def _other_defaults(tool: Tool, schema: Declaration, handling: Handling) -> Iterator[Finding]:
+    """A blank fallback mostly leaves the choice to later code, and a parser applies its own default first."""
+    for key, field in fields_at(schema.reads, ()).items() if not handling.schemas else ():
+        stated, applied = field.default, handling.defaults.get(key)
+        if not (stated and stated.known and applied and isinstance(applied.value, str | int | float)):
+            continue
+        if stated.value is not None and applied.value and applied.value != stated.value:
+            claim = _on_defaults(stated.value, applied.value)
+            yield _worded(tool, "default-drift", key, claim, stated.span, applied.span)
+
+
+def _on_defaults(stated: Json, applied: Json) -> str:
+    return f"the default is {spell(stated)} in the schema and {spell(applied)} in the handler"
 
 
 def _finding(tool: Tool, mismatch: Mismatch, claim: str, breaks: bool, *, by_handler: bool) -> Finding:

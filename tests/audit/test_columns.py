@@ -114,6 +114,13 @@ def test_what_the_database_refuses_is_confident(tmp_path, files, path, old, new,
     assert said in message
 
 
+@pytest.mark.parametrize("names", ['{"new": 1, "done": 2, "lost": 3}', '["new", "lost"]', '"new, done lost"'])
+def test_an_enum_that_a_call_makes_is_stored_by_its_names(tmp_path, names):
+    column = f'Mapped[str] = mapped_column(Enum(enum.Enum("Stage", {names})))'
+    [message] = messages(tmp_path, edited(ALEMBIC, "api/models.py", "Mapped[State]", column))
+    assert 'lacks "lost"' in message
+
+
 def test_a_value_that_only_the_column_has_may_be_an_old_one(tmp_path):
     assert messages(tmp_path, edited(ENUM, "api/jobs.py", ', "done"', "")) == []
 

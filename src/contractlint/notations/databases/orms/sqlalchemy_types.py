@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import attributes, find_member, member_of
 from contractlint.evaluate.origins.queries import call_of, class_of, library_names, only
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instances_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -16,6 +17,7 @@ from contractlint.evaluate.origins.values import (
     Items,
     Literal,
     Origin,
+    Record,
     Result,
     Type,
 )
@@ -94,7 +96,7 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
     if call:
         first = None if "values_callable" in call.options.given else call.site.argument(0)
         if isinstance(only(first), Result):
-            return not_known(span, "the names of the members of the enum in")
+            return _names_in_call(first) or not_known(span, "the names of the members of the enum in")
         named = class_of(first)
     elif sql_type:
         is_own = isinstance(only(sql_type), Class | Instance)
@@ -109,6 +111,20 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
         return None
     members = (member for member, _ in attributes(named) if not member.name.startswith("_"))
     return enumeration(span, ((member.name, member.span) for member in members))
+
+
+def _names_in_call(enum: Origin | None) -> Shape | None:
+    """For an enum that a call makes, such as `Enum("State", {"new": 1})`."""
+    site = call_of(enum, "enum.Enum", "enum.StrEnum", "enum.IntEnum")
+    match only(site.argument(1, "names")) if site else None:
+        case Record() as record if not contents_of(record).others:
+            entries = contents_of(record).entries.items()
+            return enumeration(record.span, ((name, entry.value.span) for name, entry in entries))
+        case Literal(value=str() as names) as listed:
+            return enumeration(listed.span, ((name, listed.span) for name in names.replace(",", " ").split()))
+        case Items() as items:
+            return listed_values(items)
+    return None
 
 
 def without_variants(origin: Origin) -> Origin:

@@ -75,7 +75,8 @@ class Audit(Struct, kw_only=True):
     def has_compared(self) -> bool:
         """Whether the lack of a finding on drift means anything."""
         has_calls = self.summary.get("linked_calls") or self.summary.get("compared_tools")
-        return bool(self.groups or self.contracts or self.specs or has_calls)
+        has_queries = self.summary.get("checked_queries")
+        return bool(self.groups or self.contracts or self.specs or has_calls or has_queries)
 
     def unread_lines(self) -> list[str]:
         more = len(self.unread) - _SHOWN_UNREAD

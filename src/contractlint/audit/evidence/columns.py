@@ -64,8 +64,8 @@ def _against_django(inventory: Inventory) -> _Judged:
     project, apps = inventory.project, {}
     created: set[str] = set()
     for folder, paths in django_apps(project, inventory.product).items():
-        models = [model for path in paths for model in _tables(inventory, path)]
-        tables = _tables(inventory, folder) if models else []
+        models = [model for path in paths for model in tables_in(inventory, path)]
+        tables = tables_in(inventory, folder) if models else []
         apps[folder] = models, namesakes(models, tables)
         created |= {stored.table.stored_name for stored in tables}
     total = _count_columns([pair for _, pairs in apps.values() for pair in pairs])
@@ -84,14 +84,14 @@ def _count_columns(pairs: list[tuple[Located, Located]]) -> int:
 
 def _against_sql(inventory: Inventory) -> _Judged:
     paths = sql_schemas(inventory.project, inventory.product)
-    schemas = {path: tables for path in paths if (tables := _tables(inventory, path))}
+    schemas = {path: tables for path in paths if (tables := tables_in(inventory, path))}
     if not schemas:
         return
     judge = _Judge(inventory, list(schemas))
     models = [
         model
         for path in model_files(inventory.project, inventory.files)
-        for model in _tables(inventory, path)
+        for model in tables_in(inventory, path)
     ]
     for path, tables in schemas.items():
         with suppress(*CONTAINED):
@@ -262,7 +262,7 @@ class _DjangoJudge(_Judge):
         return "settings" in value.span.source.path or self._others.hides_choices()
 
 
-def _tables(inventory: Inventory, path: str) -> list[Located]:
+def tables_in(inventory: Inventory, path: str) -> list[Located]:
     inventory.table_sources.add(path)
     try:
         for step in unread_steps(inventory.project, path):

@@ -36,7 +36,7 @@ PAIRING = ["ties", "twins", "generated", "comments", "mirrors", "variants", "val
 """A pair that several find belongs to the first."""
 STATED = ("ties", "comments")
 """The rows where the code itself says that the two are one contract."""
-JUDGING = ["calls", "specs", "columns", "environment"]
+JUDGING = ["calls", "specs", "columns", "queries", "environment"]
 
 
 def start_jobs(inventory: Inventory) -> None:

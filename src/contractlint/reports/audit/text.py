@@ -83,6 +83,7 @@ def headline(audit: Audit) -> str:
     compared = {
         "linked call": audit.summary.get("linked_calls", 0),
         "documented operation": audit.summary.get("operations", 0),
+        "SQL statement": audit.summary.get("checked_queries", 0),
         "contract": len(audit.groups) + len(audit.contracts),
     }
     among = _listed([plural(count, noun) for noun, count in compared.items() if count])
@@ -112,6 +113,8 @@ def coverage(audit: Audit) -> Iterator[str]:
         parts.append(f"{plural(unreadable, 'part')} of declarations")
     if in_calls := counts.get("unread_in_calls"):
         parts.append(f"{plural(in_calls, 'part')} of requests and responses")
+    if queries := counts.get("queries", 0) - counts.get("checked_queries", 0):
+        parts.append(plural(queries, "SQL statement"))
     if unlinked := counts.get("calls", 0) - counts.get("linked_calls", 0):
         parts.append(f"{plural(unlinked, 'call')} with no link (`contractlint endpoints` says why)")
     if parts:

@@ -44,13 +44,13 @@ def replay(dialect: DialectName, scripts: Sequence[Script], parsed: ParsedFiles)
             split = partial(statements, script, schema.dialect)
             try:
                 for tokens in parsed.result(schema.dialect, script.text, list[list[Token]], split):
-                    _attempt(schema, Cursor(script, tokens, schema.dialect))
+                    attempt(schema, Cursor(script, tokens, schema.dialect))
             except Unreadable as error:
                 schema.doubt(error, script.text)
     return schema
 
 
-def _attempt(schema: Schema, statement: Cursor) -> None:
+def attempt(schema: Schema, statement: Cursor) -> None:
     try:
         _run(schema, statement)
     except Unreadable as error:
@@ -71,7 +71,7 @@ def _run(schema: Schema, statement: Cursor) -> None:
         statement.take()
         handler(schema, statement)
     elif verb == "DO" and any(token.is_string for token in statement.tokens):
-        run_block(schema, statement, partial(_attempt, schema))
+        run_block(schema, statement, partial(attempt, schema))
     elif verb == "DROP" and statement.accept("SCHEMA"):
         _drop_schema(schema, statement)
     elif verb == "\\":

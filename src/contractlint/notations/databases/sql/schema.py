@@ -123,7 +123,8 @@ class Schema(Struct, eq=False, dict=True):
             # It is the only table that is touched, and it exists, whatever its columns are.
             key = made[1].lower()
             if HOLE not in key and not re.search(r";\s*\S", text):
-                self.tables.setdefault(key, SqlTable(made[1], error.span, key=key, gap=unknown))
+                table = self.tables.setdefault(key, SqlTable(made[1], error.span, key=key))
+                table.gap = table.gap if table.columns else unknown
                 return
         words, has_hole = words_in(text), _UNKNOWN_COLUMN.search(text)
         if tables is None:

@@ -132,6 +132,14 @@ def test_anything_that_may_add_the_column_counts(tmp_path, other):
     assert found(tmp_path, MIGRATED | ASKING | other) == []
 
 
+def test_a_script_that_is_behind_the_migrations_defines_no_table(tmp_path):
+    files = {
+        "db/migrations/1_start.sql": "CREATE TABLE teams (id integer, name text, size integer);",
+        "notes/tables.sql": TABLES,
+    }
+    assert found(tmp_path, files | ASKING) == []
+
+
 def test_a_table_that_is_put_together_is_not_known(tmp_path):
     files = {"web/start.ts": 'db.exec(["CREATE TABLE jobs (", ...columns, ")"].join(""));\n'}
     assert found(tmp_path, files | ASKING) == []
@@ -142,6 +150,7 @@ def test_a_table_that_is_put_together_is_not_known(tmp_path):
     [
         ("api/a.py", f'def f():\n try:\n  run("{QUERY}")\n except Exception:\n  return False'),
         ("api/a.py", f'def upgrade_notes():\n run("{QUERY}")'),
+        ("web/a.ts", f'new Database(file, {{ readonly: true }}).query("{QUERY}");'),
         ("api/legacy_import.py", f'run("{QUERY}")'),
         ("api/a.py", f'import clickhouse_driver\nrun("{QUERY}")'),
         ("api/a.py", 'def f():\n text = "SELECT name FROM jobs"\n run(text + joins())'),

@@ -60,11 +60,19 @@ class Tables:
             known.replayed.update([found.path] * (table.notation.name == "SQL"))
 
     def add_written(self, path: str) -> None:
-        self._has_open_change |= self._sql_of(path).has_open_change
-        for name, defined in self._sql_of(path).tables.items():
+        """After all that is declared. A script that is mostly behind the migrations is no longer run."""
+        sql = self._sql_of(path)
+        self._has_open_change |= sql.has_open_change
+        behind = [
+            not known.columns.keys() <= defined.columns.keys()
+            for name, defined in sql.tables.items()
+            if defined.is_whole and (known := self._known.get(name.lower())) and known.replayed
+        ]
+        is_stale = path.endswith(".sql") and sum(behind) * 2 > len(behind)
+        for name, defined in sql.tables.items():
             known = self._known.setdefault(name.lower(), _Known(name))
             known.columns |= defined.columns
-            if defined.is_whole and not known.span:
+            if defined.is_whole and not (known.span or is_stale):
                 known.span = self._project.source(path).span(*defined.place)
 
     def can_judge(self, use: Use) -> bool:

@@ -15,8 +15,10 @@ from contractlint.notations.databases.sql.tokens import HOLE, Cursor, Script
 _QUERY_VERBS = ("SELECT", "INSERT", "UPDATE", "DELETE", "WITH")
 _QUERY_NAME = re.compile(r"^-- ?n(?=ame:)", re.M)
 _IF_ABSENT = re.compile(r"(?<=table )if not exists", re.I)
-_OTHER_DATABASE = re.compile(r"clickhouse|mergetree|bigquery|cassandra|duckdb")
-"""Its SQL has other ways to name a value, and its tables may have namesakes in the main database."""
+_OTHER_DATABASES = ("clickhouse", "mergetree", "bigquery", "cassandra", "duckdb")
+"""Their SQL has other ways to name a value, and their tables may have namesakes in the main database."""
+_READ_ONLY = ("readonly: true", "mode=ro", "sqlite_open_read_only")
+"""Code mostly opens the database of another program in this way."""
 _RESHAPING = {"VIEW", "RENAME", "CHANGE"}
 _LONGEST_QUERY = 20_000
 
@@ -25,7 +27,9 @@ def read_statements(path: str, strings: list[Written]) -> FileSql:
     scripts = [forward_part(Script(_plain(one.text), one.span, is_filled_in=True)) for one in strings]
     found = FileSql([(one.span.start, one.span.end) for one in strings])
     schema = Schema(dialect_of(path, scripts))
-    is_foreign = bool(_OTHER_DATABASE.search(f"{path} {strings[0].span.source.text}".lower()))
+    text = f"{path} {strings[0].span.source.text}".lower()
+    is_foreign = any(word in text for word in _OTHER_DATABASES)
+    is_foreign |= any(word in text for word in _READ_ONLY) and "create table" not in text
     for written, script in zip(strings, scripts, strict=True):
         try:
             split = statements(script, schema.dialect)

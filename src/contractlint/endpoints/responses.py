@@ -279,7 +279,8 @@ def _no_content(link: Link, endpoint: Endpoint, reader: Declaration) -> Declarat
         is_empty = reader.notation.kind == "type" and normalize(sent.writes).kinds == {"null"}
     else:
         is_empty = endpoint.exchange.status == HTTPStatus.NO_CONTENT
-    return nothing(endpoint.span) if is_empty and is_needed else None
+    has_fields = "object" in normalize(reader.reads).kinds
+    return nothing(endpoint.span) if is_empty and is_needed and has_fields else None
 
 
 def _is_reply_wanted(link: Link) -> bool:

@@ -26,13 +26,16 @@ from contractlint.ir.form import Call, Constant, Form, Member, Operation
 Trigger: TypeAlias = tuple[Form, Frame]
 _TIDY_TEXT = ("trim", "toLowerCase", "toUpperCase", "strip", "lower", "upper")
 _MAX_STEPS = 4
+_MAX_LISTS = 2
 
 
-def triggers(test: Form, frame: Frame) -> Iterator[Trigger]:
+def triggers(test: Form, frame: Frame, depth: int = 0) -> Iterator[Trigger]:
     """The simple tests of which any one makes this one true, each with the frame to read it in."""
-    parts = _parts(test, frame)
+    parts = _parts(test, frame) if depth < _MAX_LISTS else []
     for part, inner in parts:
-        yield from triggers(part, inner)
+        # A callback may lead back to itself, so each step out of the test's own text counts.
+        is_own = inner is frame and test.span.holds(part.span)
+        yield from triggers(part, inner, depth + (not is_own))
     if not parts:
         yield test, frame
 

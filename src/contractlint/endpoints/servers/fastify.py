@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TypeAlias
 
 from contractlint.endpoints.model import Endpoint, Exchange, Gap
 from contractlint.endpoints.servers.handovers import is_for_routes, possible_routes
@@ -28,6 +30,9 @@ from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Argument, Imported, Origin, Result, Site, Typed, alternatives
 from contractlint.project.checkout import Project
 
+Shared: TypeAlias = dict[str | None, list[Origin]]
+"""The schemas that `addSchema` is given, by their ids."""
+
 _MAKERS = ("fastify", "fastify.default", "fastify.fastify", "fastify.Fastify")
 _WRAPPERS = ("fastify-plugin", "fastify-plugin.fastifyPlugin")
 _AUTOLOAD = ("@fastify/autoload", "@fastify/autoload.fastifyAutoload", "fastify-autoload")
@@ -37,13 +42,17 @@ _HOOKS = ("onRequest", "preParsing", "preValidation", "preHandler")
 class Fastify(ScriptFramework):
     name = "Fastify"
     imports = re.compile(r"""["'](?:fastify(?:-plugin|-autoload)?|@fastify/autoload)["']""")
-    methods = frozenset({*VERBS, "register", "route", "addHook"})
+    methods = frozenset({*VERBS, "register", "route", "addHook", "addSchema"})
     makers = frozenset({"fastify", "Fastify"})
     chained = methods | {
-        *("withTypeProvider", "decorate", "decorateRequest", "decorateReply", "addSchema", "after"),
+        *("withTypeProvider", "decorate", "decorateRequest", "decorateReply", "after"),
         *("setErrorHandler", "setNotFoundHandler", "setValidatorCompiler", "setSerializerCompiler"),
     }
     setup = re.compile(rf"[fF]astify\(|\.\s*(?:{'|'.join(methods - {'query'})})\s*[(<]|\]\(")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shared: Shared = defaultdict(list)
 
     def made(self, origin: Origin) -> Router | None:
         if isinstance(origin, Result) and is_from(origin.site.callee, *_MAKERS):
@@ -60,11 +69,15 @@ class Fastify(ScriptFramework):
             self._plugin(call, site.argument(0), site.argument(1), routing)
         elif call.name == "addHook":
             self.middleware[call.router] += site.positional[1:] if string(site.argument(0)) in _HOOKS else ()
+        elif call.name == "addSchema":
+            for schema in alternatives(site.argument(0)):
+                self._shared[_id_of(schema)].append(schema)
         elif call.name == "route":
             self._route(call, site.argument(0), routing)
         elif len(site.form.arguments) > 1:
             patterns = self.paths(call, site.argument(0), routing)
-            self.add_routes(call, [VERBS[call.name]], patterns, partial(_read_shorthand, site), routing)
+            read = partial(_read_shorthand, self._shared, site)
+            self.add_routes(call, [VERBS[call.name]], patterns, read, routing)
 
     def _route(self, call: RouterCall, options: Origin | None, routing: Routing) -> None:
         for record in alternatives(options):
@@ -76,7 +89,7 @@ class Fastify(ScriptFramework):
                 )
                 continue
             methods = [method.upper() for names in named for method in names or ()]
-            read = partial(_read, call.site, record, option(record, "handler"))
+            read = partial(_read, self._shared, call.site, record, option(record, "handler"))
             self.add_routes(call, methods, self.paths(call, path, routing), read, routing)
 
     def _plugin(
@@ -171,23 +184,45 @@ def _autoloaded(project: Project, folder: str) -> list[str]:
     ]
 
 
-def _read_shorthand(site: Site, path: str, around: Sequence[Origin]) -> Exchange:
+def _id_of(schema: Origin) -> str | None:
+    """A builder of TypeBox takes it among its options."""
+    holder = schema.site.positional[-1:] if isinstance(schema, Result) else [schema]
+    return next((string(option(one, "$id")) for one in holder), None)
+
+
+def _resolved(schema: Origin, shared: Shared) -> Origin:
+    """The schema that `addSchema` was given, for one that is only a reference to it."""
+    keys = entries(schema)
+    made = call_of(schema, "@sinclair/typebox.Type.Ref", "typebox.Type.Ref")
+    name = string(made.argument(0) if made else keys.get("$ref") if len(keys) == 1 else None)
+    # A plugin may be run several times, and adds the same schema each time.
+    named = {one.span: one for one in shared.get(name.removesuffix("#"), ())} if name else {}
+    return named.popitem()[1] if len(named) == 1 else schema
+
+
+def _read_shorthand(shared: Shared, site: Site, path: str, around: Sequence[Origin]) -> Exchange:
     second = site.argument(1)
     has_options = len(site.form.arguments) > 2 or bool(records(second))
     handler = site.argument(2) or option(second, "handler") if has_options else second
-    return _read(site, second if has_options else None, handler, path, around)
+    return _read(shared, site, second if has_options else None, handler, path, around)
 
 
 def _read(
-    site: Site, options: Origin | None, handler: Origin | None, path: str, around: Sequence[Origin]
+    shared: Shared,
+    site: Site,
+    options: Origin | None,
+    handler: Origin | None,
+    path: str,
+    around: Sequence[Origin],
 ) -> Exchange:
     schemas = option(options, "schema")
     stated = Stated(generic=next(iter(site.type_arguments), None))
     for key, part in (("body", "json"), ("querystring", "query"), ("query", "query")):
         if schema := option(schemas, key):
-            stated.put(part, schema)
+            stated.put(part, _resolved(schema, shared))
     for status, schema in entries(option(schemas, "response")).items():
-        stated.put_response(status, option(schema, "content", "application/json", "schema") or schema)
+        content = option(schema, "content", "application/json", "schema") or schema
+        stated.put_response(status, _resolved(content, shared))
     if (options and not records(options)) or (schemas and not records(schemas)):
         stated.put("json", None)
         stated.put("query", None)

@@ -132,11 +132,9 @@ def test_anything_that_may_add_the_column_counts(tmp_path, other):
     assert found(tmp_path, MIGRATED | ASKING | other) == []
 
 
-def test_a_script_that_is_behind_the_migrations_defines_no_table(tmp_path):
-    files = {
-        "db/migrations/1_start.sql": "CREATE TABLE teams (id integer, name text, size integer);",
-        "notes/tables.sql": TABLES,
-    }
+@pytest.mark.parametrize(("path", "code"), [("db/migrations/1_a.sql", "{}"), ("web/a.ts", 'db.exec("{}");')])
+def test_a_script_that_is_behind_the_others_defines_no_table(tmp_path, path, code):
+    files = {path: code.format("CREATE TABLE teams (id int, name text, size int)"), "notes/old.sql": TABLES}
     assert found(tmp_path, files | ASKING) == []
 
 

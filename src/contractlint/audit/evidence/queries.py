@@ -39,7 +39,7 @@ def find(inventory: Inventory) -> Iterator[tuple[Finding, Effect]]:
     for path in (*schemas, *models):
         for table in tables_in(inventory, path):
             tables.add_declared(table)
-    for path in defining:
+    for path in sorted(defining, key=lambda path: path.endswith(".sql")):
         tables.add_written(path)
     inventory.counts["queries"] = len(queries)
     inventory.counts["checked_queries"] = sum(any(map(tables.can_judge, query.uses)) for query in queries)

@@ -60,13 +60,13 @@ class Tables:
             known.replayed.update([found.path] * (table.notation.name == "SQL"))
 
     def add_written(self, path: str) -> None:
-        """After all that is declared. A script that is mostly behind the migrations is no longer run."""
+        """A `.sql` file that is mostly behind what has been added before it is no longer run."""
         sql = self._sql_of(path)
         self._has_open_change |= sql.has_open_change
         behind = [
             not known.columns.keys() <= defined.columns.keys()
             for name, defined in sql.tables.items()
-            if defined.is_whole and (known := self._known.get(name.lower())) and known.replayed
+            if defined.is_whole and (known := self._known.get(name.lower())) and known.span
         ]
         is_stale = path.endswith(".sql") and sum(behind) * 2 > len(behind)
         for name, defined in sql.tables.items():

@@ -330,3 +330,16 @@ def test_an_upgrade_that_looks_its_parts_up_by_name_runs_them(tmp_path):
 def test_an_empty_value_of_an_enum_is_only_a_warning(tmp_path):
     findings = audited(tmp_path, edited(ENUM, "api/jobs.py", '"done"', '"done", ""')).findings
     assert [(finding.code, finding.severity) for finding in findings] == [("value-drift", "warning")]
+
+
+@pytest.mark.parametrize(("stored", "count"), [('"NEW", "DONE"', 0), ('"new", "done"', 1)])
+def test_an_enum_behind_a_generic_alias_is_stored_by_its_names(tmp_path, stored, count):
+    mapping = ALEMBIC["api/models.py"].split("class Base(DeclarativeBase):\n")[1].partition("\n")[0]
+    alias = "    pass\nT = TypeVar('T')\nIndexed = Annotated[T, mapped_column(index=True)]"
+    files = edited(ALEMBIC, "api/models.py", mapping, alias)
+    files = edited(
+        files, "api/models.py", "import enum\n", "import enum\nfrom typing import Annotated, TypeVar\n"
+    )
+    files = edited(files, "api/models.py", "Mapped[State]", "Mapped[Indexed[State]]")
+    files = edited(files, "api/alembic/versions/first.py", '"new", "done"', stored)
+    assert len(messages(tmp_path, files)) == count

@@ -88,3 +88,52 @@ const { data } = await axios.get<Bike>("/bike");
 show(data.state);
 """
     assert confident(tmp_path, {"api/server.py": server, "web/main.ts": client}) == expected
+
+
+KITES_AND_REELS = """from typing import Literal
+from fastapi import FastAPI
+from pydantic import BaseModel
+app = FastAPI()
+class Kite(BaseModel):
+    span: int
+    state: Literal["new", "used", "sold"] = "new"
+class Reel(BaseModel):
+    length: int
+@app.get("/kites")
+def kite() -> Kite: ...
+@app.post("/kites")
+def add_kite(kite: Kite): ...
+@app.post("/reels")
+def add_reel(reel: Reel): ...
+"""
+
+
+def test_a_message_lists_only_the_values_that_its_own_call_lacks(tmp_path):
+    client = """import axios from "axios";
+export async function wide() { return (await axios.get<{ state: "new" | "used" }>("/kites")).data.state; }
+export async function narrow() { return (await axios.get<{ state: "new" | "gone" }>("/kites")).data.state; }
+"""
+    (finding,) = audited(tmp_path, {"api/main.py": KITES_AND_REELS, "web/main.ts": client}).findings
+    assert finding.message.startswith('GET /kites sends "sold" as `state`, which `wide` does not expect')
+    assert finding.facts == ('"sold"', '"used"')
+
+
+def test_what_one_product_of_a_factory_is_given_is_not_sent_by_another(tmp_path):
+    client = """import { useMutation } from "@tanstack/react-query";
+function hooksFor(path: string) {
+  return function useAdding() {
+    const adding = useMutation({
+      mutationFn: (input: any) => fetch(path, { method: "POST", body: JSON.stringify(input) }),
+    });
+    return { add: (input: any) => adding.mutateAsync(input) };
+  };
+}
+const useKites = hooksFor("/kites");
+const useReels = hooksFor("/reels");
+export function Page() {
+  useKites().add({ span: 1 });
+  useReels().add({ length: 2 });
+}
+"""
+    result = audited(tmp_path, {"api/main.py": KITES_AND_REELS, "web/main.ts": client})
+    assert result.summary["linked_calls"] == 2 and result.findings == []

@@ -94,7 +94,9 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     field = format_path(difference.path)
     caller = caller_name(project, first.link.call.span)
     if first.part == "response":
-        message, client, server = _on_response(first, caller, field, values)
+        # Other calls may have narrower types than the one that the message names.
+        own = {describe_refused(one.mismatch.difference) for one in refused if _is_same_reader(one, first)}
+        message, client, server = _on_response(first, caller, field, [one for one in values if one in own])
     else:
         message, client, server = _on_request(first, caller, field, values)
     lacked = dict.fromkeys(
@@ -109,8 +111,8 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
     by_line = {(location.path, location.line): location for location in reversed(locations)}
     members = [Member(field, (client, server))] if difference.code == "field-drift" else []
     for value in values if difference.code == "value-drift" else ():
-        own = by_value[value].mismatch.difference
-        members.append(Member(value, (own.written_at.locate(),), own.witness()))
+        its = by_value[value].mismatch.difference
+        members.append(Member(value, (its.written_at.locate(),), its.witness()))
     return Finding(
         code=difference.code,
         severity="warning" if first.is_doubtful or first.is_dead else "error",
@@ -126,6 +128,10 @@ def _finding(project: Project, subject: tuple[str, ...], group: list[Breakage]) 
         witness=difference.witness() if difference.probe is not UNSET else UNSET,
         help=_HELP[first.needs or first.mismatch.kind],
     )
+
+
+def _is_same_reader(found: Breakage, other: Breakage) -> bool:
+    return found.mismatch.difference.read_at == other.mismatch.difference.read_at
 
 
 def _on_request(

@@ -106,7 +106,7 @@ class Passing:
                 yield from (origin if is_open(shape_of(value)) else value for value in values)
             case Argument() if not _is_changed(origin) and (entered := submitted(origin)):
                 yield entered
-            case Argument() if not _is_changed(origin):
+            case Argument() if not (_is_changed(origin) or self._has_twins(origin.frame)):
                 callers = self._callers.of(origin.frame)
                 sites = [site for site in callers if self._may_get_here(site, origin.frame)]
                 self._followed_calls += sites
@@ -121,6 +121,14 @@ class Passing:
                 yield from (
                     Computed(origin.span, "omit", (one, *keys)) for one in self._beneath(whole, depth)
                 )
+
+    def _has_twins(self, function: Frame) -> bool:
+        """A factory makes the function once for each resource, and a caller may mean any of them."""
+        for factory in function.outward():
+            made = factory.arguments if factory is not function else None
+            if isinstance(made, Site) and not isinstance(made.frame.code, form.Function):
+                return len(self._callers.by_name(factory)) > 1
+        return False
 
     def _may_get_here(self, caller: Site, function: Frame) -> bool:
         """One argument may choose the request that another goes to, as in `change("status", value)`."""

@@ -28,6 +28,7 @@ from contractlint.notations.databases.orms.library_bases import short_names
 from contractlint.notations.databases.rows import Maker, enumeration, formatted, whole_number, without_null
 from contractlint.notations.django.options import FieldCall, field_call, options_of
 from contractlint.notations.python.stated import read_class
+from contractlint.notations.stated import declaration_of
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String, Unknown
 from contractlint.shapes.normal import normalize
 
@@ -105,8 +106,7 @@ def stored_shape(sql_type: Origin | None, stated: Type | None, span: Span) -> Sh
         )
         return Anything(span) if is_own or is_encrypted else None
     else:
-        classes = (class_of(instance.of) for instance in (instances_of(stated) if stated else ()))
-        named = next(filter(None, classes), None)
+        named = _class_in(stated) if stated else None
     if named is None:
         return None
     members = (member for member, _ in attributes(named) if not member.name.startswith("_"))
@@ -125,6 +125,15 @@ def _names_in_call(enum: Origin | None) -> Shape | None:
         case Items() as items:
             return listed_values(items)
     return None
+
+
+def _class_in(stated: Type) -> Class | None:
+    """Also through an alias of the checkout that takes it as its one argument, as in `Unique[State]`."""
+    if named := next(filter(None, (class_of(instance.of) for instance in instances_of(stated))), None):
+        return named
+    if len(stated.arguments) != 1 or (declared := declaration_of(stated)) is None:
+        return None
+    return _class_in(stated.arguments[0]) if normalize(declared.writes).is_enumeration else None
 
 
 def without_variants(origin: Origin) -> Origin:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from contractlint import check
 from contractlint.config.loading import Config
 from contractlint.project.checkout import Project
 from contractlint.proposing.plan import make_plan
@@ -343,3 +344,13 @@ def test_an_enum_behind_a_generic_alias_is_stored_by_its_names(tmp_path, stored,
     files = edited(files, "api/models.py", "Mapped[State]", "Mapped[Indexed[State]]")
     files = edited(files, "api/alembic/versions/first.py", '"new", "done"', stored)
     assert len(messages(tmp_path, files)) == count
+
+
+def test_a_column_is_named_as_the_model_spells_it(tmp_path):
+    files = edited(PRISMA, "web/schema.prisma", " state State\n", " state State\n dueAt String?\n")
+    (message,) = messages(tmp_path, files)
+    assert '"jobs.dueAt"' in message
+    sides = "[{at: web/schema.prisma, as: columns}, {at: web/migrations, as: columns}]"
+    write_files(tmp_path, {"contractlint.yaml": f"contracts: {{kept: {{declarations: {sides}}}}}"})
+    (finding,) = check(tmp_path).findings
+    assert any(place.label.endswith('lists "jobs.dueat" as `dueAt`') for place in finding.locations)

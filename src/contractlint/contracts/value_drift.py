@@ -103,7 +103,7 @@ def _is_among_lists(disagreement: Disagreement) -> bool:
 def _claim(disagreement: Disagreement, side: Side, values: list[_Disputed]) -> Claim:
     """Its position is the set of the values that the side accepts."""
     refused = [describe_refused(value.difference) for value in values if side in value.refused]
-    accepted = [describe_written(value.difference) for value in values if side in value.accepted]
+    accepted = [_as_written(value, side) for value in values if side in value.accepted]
     if values[0].difference.probe is Marker.ABSENT:
         label = "requires it" if refused else "lets it be absent"
     else:
@@ -112,6 +112,13 @@ def _claim(disagreement: Disagreement, side: Side, values: list[_Disputed]) -> C
         label = "; ".join(f"{verb} {', '.join(texts)}" for verb, texts in phrases if texts)
     position = frozenset(index for index, value in enumerate(values) if side in value.accepted)
     return Claim(side, position, label, next(span for value in values if (span := value.span_for(side))))
+
+
+def _as_written(value: _Disputed, side: Side) -> str:
+    """A list of columns has them in lower case, and a reader looks for the name that the code has."""
+    described, spelled = describe_written(value.difference), value.accepted[side].text.strip("\"'`")
+    is_recased = spelled != spelled.lower() and described.endswith(f'.{spelled.lower()}"')
+    return f"{described} as `{spelled}`" if is_recased else described
 
 
 def _departure(side: Side, leader: Side, values: list[_Disputed]) -> Span | None:

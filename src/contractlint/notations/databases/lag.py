@@ -26,7 +26,7 @@ def lacking_columns(model: Located, stored: Located) -> list[Const]:
     """By their full names. None is known to be lacking in a table that may have more."""
     present = set(map(folded, stored.table.stored_columns()))
     return [
-        Const(column.span, name)
+        Const(column.span, f"{name.rpartition('.')[0]}.{column.stored_name or column.name}")
         for name, column in model.table.stored_columns().items()
         if not stored.table.gap and folded(name) not in present and _needs_migration(model, column)
     ]

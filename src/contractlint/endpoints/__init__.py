@@ -10,9 +10,10 @@ Start at `model`, which has `Endpoint` and `Call`, and at `survey`, which runs t
    what the code leaves open. `diagnosis` says why a call has no endpoint, `slips` which one it just misses,
    and `unread_routes` whether one may exist all the same.
 3. Compare. `mismatches` lists the differences of a link, and `requests` and `responses` weigh them.
-   `verdicts` keeps the `breakages`.
+   `undeclared` adds what is read past a type, and `verdicts` keeps the `breakages`.
 4. Word. `wording` makes findings of those, and `unlinked` of the calls without an endpoint.
 
 Other uses of the endpoints: `spec` and `guards` hold them to an OpenAPI document, `changes` to an earlier
 version, and `export` writes them as one. `references` and `route_lists` let a contract name them.
+`path_parameters` holds a handler to its own route.
 """

@@ -49,17 +49,21 @@ class LooseRequests:
         if not is_script or not (is_enforced or reader.notation is INFERRED):
             return
         for field in records[0].fields.values():
-            for mismatch in self._refused(link, part, writer, field):
+            for mismatch, is_offered in self._refused(link, part, writer, field, records[0]):
                 sent = writer.writes if writer else Object(link.call.span)
-                yield Breakage(
-                    link, endpoint, part, mismatch.under(field.name, sent, records[0]), is_enforced
-                )
+                inner = mismatch.under(field.name, sent, records[0])
+                yield Breakage(link, endpoint, part, inner, is_enforced, is_offered=is_offered)
         if writer and part == "body":
             for mismatch in self._never_named(link, writer, records[0]):
                 yield Breakage(link, endpoint, part, mismatch, is_enforced)
 
-    def _refused(self, link: Link, part: Part, writer: Declaration | None, field: Field) -> list[Mismatch]:
-        """The words that may reach a key which takes only some, where the call does not list them."""
+    def _refused(
+        self, link: Link, part: Part, writer: Declaration | None, field: Field, request: Object
+    ) -> list[tuple[Mismatch, bool]]:
+        """The words that may reach a key which takes only some, where the call does not list them.
+
+        Each comes with whether it is a choice that a page offers.
+        """
         stated = shapes_at(writer.writes, [field.name]) if writer else []
         if writer and not any(normalize(shape).open for shape in stated):
             return []
@@ -72,17 +76,19 @@ class LooseRequests:
         shapes += [passed.in_url[field.name]] if part == "query" and field.name in passed.in_url else []
         given = [const for shape in shapes for const in normalize(shape).shapes(Const)]
         if refused := _refused_among(given, field):
-            return [_mismatch(word, union(word.span, *shapes), field) for word in refused]
+            return [(_mismatch(word, union(word.span, *shapes), field), False) for word in refused]
         # A query may be anything where it is not known, so there the call must have the key.
         is_sent = part == "body" or (writer and field.name in field_names(writer.writes, depth=1))
-        offered = self._offered(link, field) if is_sent and field.name not in passed.left_out else None
+        offered = (
+            self._offered(link, field, request) if is_sent and field.name not in passed.left_out else None
+        )
         if offered is None:
             return []
         refused = _refused_among(offered.words, field)
-        return [_mismatch(word, union(word.span, *offered.words), field) for word in refused]
+        return [(_mismatch(word, union(word.span, *offered.words), field), True) for word in refused]
 
-    def _offered(self, link: Link, field: Field) -> Choices | None:
-        """The choices that are named for the key and are plainly its values, but for one."""
+    def _offered(self, link: Link, field: Field, request: Object) -> Choices | None:
+        """The choices that are named for the key and are plainly its values, but for one, or that fill it."""
         taken = _words(field.shape)
         quoted = re.compile(f"[\"'](?:{'|'.join(map(re.escape, taken))})[\"']")
         subject = re.split(r"_|(?<=[a-z])(?=[A-Z])", field.name)[-1].lower()
@@ -91,7 +97,8 @@ class LooseRequests:
             for source in self._uses.mentioning(field, link.call.span.source.path)
             if quoted.search(source.text)
             for choices in self._choices_in(source)
-            if subject in choices.purpose.lower() and (common := len(taken & _values(choices)))
+            if subject in choices.purpose.lower() or choices.state.endswith(f".{field.name}")
+            if (common := len(taken & _values(choices)))
             if common >= _MANY or self._leads_to(source, link)
         ]
         if not found:
@@ -100,10 +107,21 @@ class LooseRequests:
         best, common = max(found, key=lambda one: (one[1], -len(_refused_among(one[0].words, field))))
         is_named = len(taken) == 2 and folded(field.name) in folded(best.purpose)
         is_close = (common > 1 or is_named) and len(taken) - common <= max(1, common // 2)
-        if not is_close or len({word.value for word in _refused_among(best.words, field)}) != 1:
+        is_close &= len({word.value for word in _refused_among(best.words, field)}) == 1
+        if not (is_close or self._fills(best, field, link, request)):
             return None
         words = {value for value in _values(best) if not _NO_CHOICE.fullmatch(value)}
         return None if any(words <= other for other in self._listed_elsewhere(field.name)) else best
+
+    def _fills(self, choices: Choices, field: Field, link: Link, request: Object) -> bool:
+        """Their control fills this key of a form that makes the call, and that has its other keys too."""
+        source = choices.words[0].span.source
+        form, _, key = choices.state.partition(".")
+        if key != field.name or link.call.method == "GET" or not self._leads_to(source, link):
+            return False
+        rivals = (one for one in self._choices_in(source) if one.state.endswith(f".{key}"))
+        filled = sum(holds_name(source.text, f"{form}.{name}") for name in request.fields)
+        return filled >= _MANY and all(_values(choices) <= _values(one) for one in rivals)
 
     def _leads_to(self, source: Source, link: Link) -> bool:
         """It makes the call, or names the function or the module that does."""

@@ -309,7 +309,15 @@ def _makes_up_for(found: Mismatch, writer: Object, outcome: Sequence[Mismatch]) 
     faults = (
         one.difference.path for one in outcome if one.kind == "lacking" or one.difference.code == "type-drift"
     )
-    return not any(path[: len(fault)] == fault for fault in faults) and bool(shapes_at(writer, path))
+    there = [shape for shape in shapes_at(writer, path) if found.kind == "lacking" or not _is_empty(shape)]
+    return not any(path[: len(fault)] == fault for fault in faults) and bool(there)
+
+
+def _is_empty(shape: Shape) -> bool:
+    """A branch that answers `[]` has nothing to tell, and so does not stand in for the one that has."""
+    normal = normalize(shape)
+    lists = normal.shapes(Array) if normal.kinds == {"array"} else []
+    return bool(lists) and all(one.span.text == "[]" or not normalize(one.items).options for one in lists)
 
 
 def is_transformed(*normals: Normal) -> bool:

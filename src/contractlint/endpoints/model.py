@@ -70,6 +70,8 @@ class Exchange(Struct, eq=False):
     """
     segments: dict[str, Field] = {}
     """For an endpoint: the parameters of its path that have a type."""
+    read_path_keys: Callable[[], dict[str, Span]] = dict
+    """For an endpoint: the parameters of a path that its handler reads by name."""
     payload: Declaration | None = None
     """For an endpoint whose `response` is not known: what it gives to code that may put an envelope on it."""
     is_pooled: bool = False

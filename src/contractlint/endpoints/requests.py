@@ -9,7 +9,7 @@ from itertools import chain
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.endpoints.breakages import Breakage, Part, part_of
+from contractlint.endpoints.breakages import Breakage, Keys, Part, part_of
 from contractlint.endpoints.contents import field_names, is_nothing, shapes_at
 from contractlint.endpoints.encodings import wrong_encoding
 from contractlint.endpoints.links import Link
@@ -29,6 +29,7 @@ from contractlint.shapes.model import Array, Const, Field, Object, Shape
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.renames import are_named_alike, is_respelling
+from contractlint.shapes.rewriting import snake_case
 from contractlint.shapes.scalars import kind_of
 
 _PARTS: tuple[Part, ...] = ("query", "body")
@@ -157,7 +158,7 @@ class Requests:
         if spare is None or field is None or not field.optional or are_named_alike(spare, field):
             return False
         if field.span in self._supplied:
-            return True
+            return not _is_all_that_is_said(found)
         # The handlers that calls reach have been read already. Of the rest, only kin are worth reading.
         reached = (link.endpoint for link in self._survey.links if link.endpoint)
         kin = (other for other in self._survey.endpoints if _are_kin(other, found.endpoint))
@@ -249,7 +250,17 @@ class Requests:
         """The call spells the key out, and the endpoint reads in its place one that no call sends."""
         sent, wanted = part_of(found.link.call.exchange, found.part), found.mismatch.read
         is_spelled_out = sent is not None and sent.notation is INFERRED and not found.is_passed
-        return is_spelled_out and wanted is not None and wanted.span not in self._supplied
+        if not is_spelled_out or wanted is None:
+            return False
+        return wanted.span not in self._supplied or _is_all_that_is_said(found)
+
+
+def _is_all_that_is_said(found: Breakage) -> bool:
+    """Beside the ids of what it changes, the call has one key, and the endpoint takes just one other."""
+    keys, path = Keys(found), found.mismatch.difference.path
+    others = [name for name in keys.of_client if (name,) != path]
+    is_about_one = bool(others) and all(snake_case(name).rpartition("_")[2] == "id" for name in others)
+    return found.part == "body" and len(path) == 1 and keys.is_swap and is_about_one
 
 
 def is_dropped_filter(uses: FieldUses, found: Breakage) -> bool:

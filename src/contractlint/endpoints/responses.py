@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from contractlint.core.source import Span
-from contractlint.endpoints.breakages import Breakage, steps_to
+from contractlint.endpoints.breakages import Breakage, Keys, steps_to
 from contractlint.endpoints.clients.expected import enveloped
 from contractlint.endpoints.contents import field_names, field_spans, fields_at
 from contractlint.endpoints.links import Link
@@ -20,6 +20,7 @@ from contractlint.endpoints.payloads import nothing
 from contractlint.endpoints.python_words import WrittenWords
 from contractlint.endpoints.reads import FieldUses
 from contractlint.endpoints.survey import Survey
+from contractlint.endpoints.undeclared import with_needed_keys
 from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.shapes.declarations import Declaration, Notation
 from contractlint.shapes.judging import judge
@@ -69,7 +70,7 @@ class Responses:
                     key = link.call.exchange.optional_envelope
                     if key and key in field_names(writer.writes, depth=1):
                         reader = enveloped(reader, (key,))
-                    self._replies.append(_Reply(link, endpoint, writer, reader))
+                    self._replies.append(_Reply(link, endpoint, writer, with_needed_keys(reader, link)))
                 else:
                     self._unanswered.append(reader)
         self.differences = [found for reply in _unwrapped(self._replies) for found in self._compare(reply)]
@@ -142,7 +143,7 @@ class Responses:
             beyond = found.endpoint.exchange.beyond_type(mismatch.difference.path)
             if "added" in beyond:
                 return False
-            found.is_doubtful |= _may_be_sent(found.mismatch, beyond) or _is_message_of_failure(found)
+            found.is_doubtful |= _may_be_sent(found, beyond) or _is_message_of_failure(found)
             found.is_unread = not (found.is_doubtful or self._has_effect(found))
             return True
         code = mismatch.difference.code
@@ -299,12 +300,14 @@ def _is_wrapped(found: Breakage) -> bool:
     return field.name in needed and any(needed <= fields_at(one.shape, ()).keys() for one in holders)
 
 
-def _may_be_sent(mismatch: Mismatch, beyond: Collection[str]) -> bool:
+def _may_be_sent(found: Breakage, beyond: Collection[str]) -> bool:
     """Data that is only cast may hold more than its type, and a client's type may serve failures too."""
-    field, partner = mismatch.read, mismatch.written
+    field, partner = found.mismatch.read, found.mismatch.written
     if field is None or (partner and is_respelling(field, partner)):
         return False
-    return "cast" in beyond or ("failure" in beyond and field.optional)
+    keys = Keys(found)
+    is_renamed = partner is not None and keys.is_swap and keys.common > 1
+    return ("cast" in beyond and not is_renamed) or ("failure" in beyond and field.optional)
 
 
 def _is_message_of_failure(found: Breakage) -> bool:

@@ -18,6 +18,7 @@ from contractlint.endpoints.wording import MAX_LISTED_VALUES, and_others
 from contractlint.languages.suffixes import GO_SUFFIX
 from contractlint.shapes.declarations import Declaration
 from contractlint.shapes.descriptions import describe_refused
+from contractlint.shapes.model import Array, String
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.paths import format_path
 from contractlint.shapes.scalars import spell
@@ -127,9 +128,25 @@ def _differences(
         real = part_of(endpoint.exchange, part)
         if real and (stated := part_of(operation.exchange, part)):
             for by_code, (writer, reader) in enumerate(((stated, real), (real, stated))):
-                for mismatch in _compare(writer, reader, part, bool(by_code)):
+                found = _compare(writer, reader, part, bool(by_code))
+                if part == "body" and operation.exchange.encoding == "form":
+                    found = [one for one in found if endpoint.exchange.encoding == "form" and _is_of_key(one)]
+                for mismatch in found:
                     if _counts(mismatch, part, bool(by_code), real) or (strict and mismatch.kind != "extra"):
                         yield part, mismatch, bool(by_code)
+
+
+def _is_of_key(mismatch: Mismatch) -> bool:
+    """All that a form holds is text, so only its keys are compared. Middleware may take the files."""
+    if mismatch.kind != "lacking" or mismatch.read is None or len(mismatch.difference.path) > 1:
+        return False
+    values = normalize(mismatch.read.shape)
+    texts = (
+        text
+        for one in (values, *(normalize(array.items) for array in values.shapes(Array)))
+        for text in one.shapes(String)
+    )
+    return not any(text.format == "binary" for text in texts)
 
 
 def _compare(writer: Declaration, reader: Declaration, part: Part, by_code: bool) -> list[Mismatch]:

@@ -9,6 +9,7 @@ from contractlint.config.rule import Rule
 from contractlint.core.errors import Unresolved, UsageError
 from contractlint.core.findings import Finding
 from contractlint.endpoints.guards import guard_findings
+from contractlint.endpoints.path_parameters import parameter_findings
 from contractlint.endpoints.spec import has_operations, spec_findings
 from contractlint.endpoints.survey import Survey
 from contractlint.endpoints.unlinked import unlinked_findings, unread_findings
@@ -46,6 +47,7 @@ def check(project: Project, rule: Rule[CallOptions]) -> Iterator[Finding]:
 def survey_findings(survey: Survey, *, strict: bool) -> Iterator[Finding]:
     yield from unlinked_findings(survey, strict=strict)
     yield from guard_findings(survey)
+    yield from parameter_findings(survey)
     yield from drift_findings(survey.project, breakages(survey, strict=strict))
     yield from unread_findings(survey, strict=strict)
 

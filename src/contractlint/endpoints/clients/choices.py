@@ -26,6 +26,10 @@ _INLINE = re.compile(r'(?:options|items|data)=[{"]\Z')
 _END_OF_OPTIONS = re.compile(r"(?i)</[\w.-]*(?:select|group|content|menu|fieldset|form-?item)>")
 _LIST = re.compile(r"(?P<name>[\w$-]+)[^\n=]*?[=:]\s*(?:\w+\(\s*)?(?:\(\) =>\s*)?[\"{]?\Z")
 _BINDING = re.compile(r"""(?:model[\w:.]*|bind:\w+|value|name|(?i:formControlName))=(?:"[^"]*"|\{[^}]*\})""")
+_STATE = re.compile(r"""(?:v-model[\w:.]*=|bind:value=|(?<![\w:-])value=(?=\{))["{]([\w$]+\.\w+)["}]""")
+_CONTROL = re.compile(r"(?i)<[\w.-]*(?:select|radio-?group)(?:field|input)?\s[^<]*")
+_END_OF_CONTROL = re.compile(r"</|/>")
+_DECLARED = re.compile(r"(?:export )?const ([\w$]+)")
 _COMMENT = re.compile(r"(?ms)<!--.*?-->|(?<![\w\"'*/])/\*.*?\*/|^\s*//[^\n]*")
 _BEFORE = 600
 _LONG_LINE = 200
@@ -36,6 +40,8 @@ class Choices(Struct, eq=False):
     purpose: str
     """The state that the options are bound to, the name of the list, or that of the handler."""
     words: list[Const]
+    state: str
+    """The field that the control which shows them fills, such as `form.size`. Empty if not known."""
 
 
 def choices_in(source: Source) -> list[Choices]:
@@ -44,7 +50,11 @@ def choices_in(source: Source) -> list[Choices]:
     # Outside a component, a list of bare words is as likely a server's own.
     found += _lists(text) if source.path.endswith((*COMPONENT_SUFFIXES, ".tsx", ".jsx")) else ()
     return [
-        Choices(purpose, [Const(Span(source, *word.span("word")), word["word"]) for word in run])
+        Choices(
+            purpose,
+            [Const(Span(source, *word.span("word")), word["word"]) for word in run],
+            _state_filled(text, purpose, run[0].start("word")),
+        )
         for purpose, run in found
         if len(run) > 1
     ]
@@ -67,6 +77,21 @@ def _bound_before(text: str, place: int) -> str:
     """The attributes that tie the control around a place to its state."""
     before = text[max(place - _BEFORE, 0) : place]
     return " ".join(_BINDING.findall(_END_OF_OPTIONS.split(before)[-1])[-2:])
+
+
+def _state_filled(text: str, purpose: str, place: int) -> str:
+    """A list that has a name is shown where that name is used, if that is one place."""
+    if declared := _DECLARED.match(purpose):
+        uses = list(re.finditer(rf"(?<![\w$.])(?<!const ){re.escape(declared[1])}(?![\w$])", text))
+        if len(uses) != 1:
+            return ""
+        place = uses[0].start()
+    starts = [one.start() for one in _CONTROL.finditer(text, max(place - _BEFORE, 0), place)]
+    if not starts or _END_OF_CONTROL.search(text, starts[-1], place):
+        return ""
+    control = _CONTROL.match(text, starts[-1])
+    state = _STATE.search(control[0]) if control else None
+    return state[1] if state else ""
 
 
 def _purpose_of_list(text: str, start: int) -> str:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from contractlint.endpoints.breakages import Breakage, part_of, steps_to
+from contractlint.endpoints.breakages import Breakage, Keys, part_of, steps_to
 from contractlint.endpoints.contents import fields_at
 from contractlint.endpoints.model import INVOKE
 from contractlint.endpoints.payloads import INFERRED
@@ -13,30 +13,11 @@ from contractlint.endpoints.survey import Survey
 from contractlint.shapes.model import Const, Field
 from contractlint.shapes.names import folded
 from contractlint.shapes.normal import normalize
+from contractlint.shapes.paths import Items
 from contractlint.shapes.renames import are_named_alike, is_respelling
 from contractlint.shapes.rewriting import snake_case
 
 _OF_A_FAILURE = ("detail", "error", "err")
-
-
-class _Keys:
-    """How many keys the two ends share, and have alone, in the object in which they differ."""
-
-    def __init__(self, found: Breakage) -> None:
-        client, server = (_keys_of(found, is_client=is_client) for is_client in (True, False))
-        self.of_server_alone = [field for name, field in server.items() if name not in client]
-        self.only_server = len(self.of_server_alone)
-        self.common = len(server) - self.only_server
-        self.only_client = len(client) - self.common
-
-    @property
-    def is_swap(self) -> bool:
-        """Each end has one key that the other lacks, as after a rename."""
-        return self.only_client == self.only_server == 1
-
-    @property
-    def mostly_agree(self) -> bool:
-        return FEW * (self.only_client + self.only_server) <= self.common + 1
 
 
 class Harm:
@@ -66,7 +47,7 @@ class Harm:
             return found.is_enforced
         # A request of which no key is known was seldom read whole.
         is_replaced = found.is_passed and found.mismatch.written is not None
-        return is_replaced or bool(_keys_of(found, is_client=True))
+        return is_replaced or bool(Keys(found).of_client)
 
     def _may_send_otherwise(self, found: Breakage) -> bool:
         """Only a type says what is sent. In code that works, it is the type that is wrong."""
@@ -84,21 +65,21 @@ class Harm:
         if found.mismatch.kind == "lacking":
             return self._is_missed(found)
         if found.mismatch.difference.code == "value-drift":
-            keys = _Keys(found)
+            keys = Keys(found)
             # A client's type often leaves fields of a row out, and still copies the list of one of them.
-            is_copy = keys.mostly_agree or (not keys.only_client and _is_renamed_value(found))
+            is_copy = _mostly_agree(keys) or (not keys.only_client and _is_renamed_value(found))
             return is_copy and self._is_new_value(found) and self._is_read(found)
         # A wrong annotation alone does nothing. The code must be seen to use the value.
         field, call, steps = found.mismatch.read, found.link.call, steps_to(found.mismatch)
         if _is_spelled_out(found):
-            return False
+            return _is_list_in_envelope(found) and self._callers.has_one_reading(found.link)
         if any(path[: len(steps)] == steps for path in call.exchange.replies_needed):
             return True
         return field is not None and _is_fetched(found) and self._uses.need_of(field, call.span) is not None
 
     def _is_lost(self, found: Breakage) -> bool:
         """A key that the endpoint does not read is mostly left over, unless it reads one in its stead."""
-        spare, wanted, keys = found.mismatch.written, found.mismatch.read, _Keys(found)
+        spare, wanted, keys = found.mismatch.written, found.mismatch.read, Keys(found)
         assert spare
         if found.belongs_in or is_dropped_filter(self._uses, found):
             return True
@@ -118,7 +99,7 @@ class Harm:
 
     def _is_missed(self, found: Breakage) -> bool:
         """A field is never sent. It has a new name, or code needs it of this very reply."""
-        field, partner, keys = found.mismatch.read, found.mismatch.written, _Keys(found)
+        field, partner, keys = found.mismatch.read, found.mismatch.written, Keys(found)
         assert field
         exchange = found.link.call.exchange
         # The reply to a change is mostly dropped, and a read is then of another reply with the same type.
@@ -127,7 +108,8 @@ class Harm:
             return is_wanted or (keys.only_client < FEW and self._is_new_name(partner, found))
         if field.name in _OF_A_FAILURE:
             return False
-        if _is_spelled_out(found) or field.span in exchange.replies_read.values():
+        is_of_read = field.span == found.used_at or field.span in exchange.replies_read.values()
+        if _is_spelled_out(found) or is_of_read:
             return self._callers.has_one_reading(found.link) and self._is_missed_by_read(found, field, keys)
         if partner and keys.only_client == 1 and (keys.is_swap or are_named_alike(field, partner)):
             is_plain = is_wanted and keys.is_swap and not field.optional
@@ -138,13 +120,15 @@ class Harm:
             return False
         return keys.common > 1 and self._uses.need_of(field, call) is not None
 
-    def _is_missed_by_read(self, found: Breakage, field: Field, keys: _Keys) -> bool:
+    def _is_missed_by_read(self, found: Breakage, field: Field, keys: Keys) -> bool:
         """Without a type, a read is as often of a failure or of an older reply."""
-        partner = found.mismatch.written
+        partner, needed = found.mismatch.written, found.link.call.exchange.replies_needed
+        if not _is_spelled_out(found) and keys.common > 1 and steps_to(found.mismatch) in needed:
+            return True  # The client's own type for the reply lacks it too.
         is_likely = partner and are_named_alike(field, partner) and FEW * keys.only_client <= keys.common
         if keys.only_client > 1 and not is_likely:
             return False
-        if not keys.common and (field.name,) in found.link.call.exchange.replies_needed:
+        if not keys.common and (field.name,) in needed:
             return True  # It is all that the code takes from the reply.
         if partner is None or (_is_bookkeeping(partner) and not _is_bookkeeping(field)):
             return False
@@ -173,6 +157,21 @@ class Harm:
         return field is None or bool(found.used_at or self._uses.read_of(field, call, True, False))
 
 
+def _mostly_agree(keys: Keys) -> bool:
+    return FEW * (keys.only_client + keys.only_server) <= keys.common + 1
+
+
+def _is_list_in_envelope(found: Breakage) -> bool:
+    """The code goes through the reply as a list, and the items that it reads come under a key."""
+    sent, expected = found.endpoint.exchange.response, found.link.call.exchange.response
+    if not (sent and expected and _is_fetched(found)):
+        return False
+    path = found.mismatch.difference.path
+    read = fields_at(expected.reads, (*path, Items())).keys()
+    holders = fields_at(sent.writes, path).values()
+    return len(read) > 1 and any(read <= fields_at(one.shape, (Items(),)).keys() for one in holders)
+
+
 def _is_literal_null(found: Breakage) -> bool:
     """A variable that may be null is mostly tested before it is sent."""
     field = found.mismatch.written
@@ -190,7 +189,7 @@ def _is_bookkeeping(field: Field) -> bool:
 
 def _is_sent(found: Breakage) -> bool:
     """A client's type often has more values than one form offers. After a rename it also lacks one."""
-    if found.is_passed or not found.mismatch.difference.path:
+    if found.is_passed or found.is_offered or not found.mismatch.difference.path:
         return True
     written, read, difference = found.mismatch.written, found.mismatch.read, found.mismatch.difference
     if not isinstance(difference.path[-1], str):
@@ -215,12 +214,3 @@ def _is_spelled_out(found: Breakage) -> bool:
     """The client's shape comes from a literal or from its reads, and not from a type."""
     declaration = part_of(found.link.call.exchange, found.part)
     return declaration is None or declaration.notation is INFERRED
-
-
-def _keys_of(found: Breakage, *, is_client: bool) -> dict[str, Field]:
-    declaration = part_of((found.link.call if is_client else found.endpoint).exchange, found.part)
-    if declaration is None:
-        return {}
-    is_reader = is_client == (found.part == "response")
-    shape = declaration.reads if is_reader else declaration.writes
-    return fields_at(shape, found.mismatch.difference.path[:-1])

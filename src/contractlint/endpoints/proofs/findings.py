@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from contractlint.core.findings import Finding
 from contractlint.endpoints.breakages import Breakage
 from contractlint.endpoints.matching import resource, segments
+from contractlint.endpoints.path_parameters import parameter_findings
 from contractlint.endpoints.proofs.callers import Callers
 from contractlint.endpoints.proofs.drift import Harm
 from contractlint.endpoints.proofs.routes import MissingRoutes
@@ -45,6 +46,7 @@ def weighed_findings(survey: Survey) -> Iterator[tuple[Finding, bool]]:
         place = finding.locations[0]
         kind = kinds.setdefault((finding.code, place.path, place.line), kind)
         yield replace(finding, mistake_kind=kind), finding.subject in proven
+    yield from ((finding, True) for finding in parameter_findings(survey))
 
 
 def _is_recased(found: Breakage) -> bool:

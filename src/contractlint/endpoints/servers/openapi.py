@@ -133,9 +133,12 @@ def _exchange(project: Project, name: str, item: Node, operation: Node) -> Excha
     responses = operation.find("responses")
     statuses = sorted(status for status in (responses.entries if responses else ()) if status.startswith("2"))
     status = statuses[0] if statuses else "200"
+    body = part("")
+    form = None if body else part("form")
     return Exchange(
         query=part("query") or nothing(operation.key_span),
-        body=part(""),
+        body=body or form,
+        encoding="form" if form else "json",
         response=part(status) if statuses else None,
         status=int(status) if status.isdigit() else 200,
     )

@@ -59,6 +59,13 @@ def has_tag(stated: origins.Type, key: str) -> bool:
     return any(key in member.tag.entries for member in _flattened(project, struct, set()))
 
 
+def keys_tagged(stated: origins.Type, tags: Collection[str]) -> set[str]:
+    """The keys in JSON of the fields of a struct that have any of these tags."""
+    project, struct = struct_of(stated)
+    members = _flattened(project, struct, set())
+    return {member.wire_name for member in members if any(tag in member.tag.entries for tag in tags)}
+
+
 def wire_names(stated: origins.Type) -> dict[str, str]:
     """The key in JSON of each field of a struct, by its name in Go."""
     project, struct = struct_of(stated)

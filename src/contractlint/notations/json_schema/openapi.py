@@ -14,6 +14,7 @@ from contractlint.shapes.model import Shape
 
 OPERATION = re.compile(r"(?P<method>[A-Za-z]+) +(?P<route>/\S*)(?: +(?P<part>\S+))?")
 _METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+_FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 _PARAMETER_PLACES = ("query", "path", "header", "cookie")
 
 
@@ -57,6 +58,11 @@ class Operations:
             )
             declaration.caseless = part == "header"
             return declaration
+        if part == "form":
+            form = self._form_schema(operation.child("requestBody"))
+            if form is None:
+                raise Unresolved(f"`{method} {route}` has no form as its body", span)
+            return self._declare(name, form, "request", lambda reader: reader.shape(form))
         if part is None:
             body = self._body(operation, parameters)
             if body is None:
@@ -113,6 +119,11 @@ class Operations:
     def _body(self, operation: Placed, parameters: list[Placed]) -> Placed | None:
         old_style = (parameter for parameter in parameters if text_at(parameter.node, "in") == "body")
         return self._json_schema(operation.child("requestBody") or next(old_style, None))
+
+    def _form_schema(self, body: Placed | None) -> Placed | None:
+        content = dereference(self._project, body).child("content") if body else None
+        schemas = (content.child(name, "schema") for name in _FORMS if content)
+        return next(filter(None, schemas), None)
 
     def _json_schema(self, holder: Placed | None) -> Placed | None:
         if holder is None:

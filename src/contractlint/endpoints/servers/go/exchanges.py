@@ -25,7 +25,7 @@ from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.search import paths_mentioning
 from contractlint.evaluate.origins.values import Closure, Origin, Site, Type
 from contractlint.ir.form import Function
-from contractlint.notations.go.forms import form_fields, has_tag, unvalidated
+from contractlint.notations.go.forms import form_fields, has_tag, keys_tagged, unvalidated
 from contractlint.notations.stated import declaration_of
 from contractlint.notations.views import forced
 from contractlint.shapes.declarations import Declaration, Notation
@@ -38,6 +38,7 @@ DECODER = Notation("Go", "parser")
 _MAX_WRAPPERS = 4
 _NO_CONTENT = 204
 _WITHOUT_BODY = ("GET", "HEAD", "DELETE")
+_TAGS_BESIDE_BODY = ("param", "params", "uri", "header", "reqHeader")
 _WHOLE_REQUEST = frozenset(("request", *CONTEXTS))
 
 
@@ -72,6 +73,7 @@ class Exchanges:
             takes_only=request.only_encoding(),
             status=status,
             is_pooled=request.is_pooled,
+            read_path_keys=lambda: reading.path_keys,
         )
 
     @cached_property
@@ -138,11 +140,18 @@ class _Request:
             stated, target = self._decoded[0]
             shape = unvalidated(stated) if self._skips_rules(stated) else declaration.reads
             reads = with_required_fields(shape, stated, target, self._reading)
-            return replace(declaration, notation=DECODER, reads=reads)
+            return replace(
+                declaration, notation=DECODER, reads=_without_need(reads, self._bound_elsewhere(stated))
+            )
         reads_none = not (is_open or self._decoded or self._form or self._lost & {"body", "decoder"})
         # Echo binds a body whatever the method is.
         reads_none &= not any(effect == "bind_echo" for effect, _ in self._reading.targets)
         return nothing(self._span) if reads_none and self._is_query_stated else None
+
+    def _bound_elsewhere(self, stated: Type) -> set[str]:
+        """The keys of the fields that a binder fills from the path or a header, or Echo from the query."""
+        is_echo = any(effect == "bind_echo" for effect, _ in self._reading.targets)
+        return keys_tagged(stated, (*_TAGS_BESIDE_BODY, "query") if is_echo else _TAGS_BESIDE_BODY)
 
     def only_encoding(self) -> Encoding | None:
         reading = self._reading
@@ -193,6 +202,17 @@ class _Request:
         span = next((field.span for field in fields.values()), self._span)
         shape = Object(span, _keys(nested, set()) | fields, Anything(span) if is_open else None)
         return Declaration("", span, DECODER, shape, shape)
+
+
+def _without_need(shape: Shape, keys: set[str]) -> Shape:
+    records = normalize(shape).shapes(Object) if keys else []
+    if len(records) != 1:
+        return shape
+    fields = records[0].fields
+    return replace(
+        records[0],
+        fields=fields | {key: replace(fields[key], optional=True) for key in fields if key in keys},
+    )
 
 
 def _has_validator(stated: Type) -> bool:

@@ -282,6 +282,9 @@ class _Reader:
                 # It is looked up in the query and then in a form, so the body may hold any key.
                 self._key("query_key", value)
                 self.reading.lost.add("body")
+            case "path_key":
+                if name := string(value):
+                    self.reading.path_keys.setdefault(name, site.span)
             case "status" | "nothing":
                 pass
             case _ if value:

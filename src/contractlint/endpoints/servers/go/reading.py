@@ -26,6 +26,7 @@ class Reading(Struct, eq=False):
     form_keys: dict[str, Span] = {}
     body_keys: dict[str, Span] = {}
     """Those of a form that are never looked up in the query, such as files."""
+    path_keys: dict[str, Span] = {}
     replies: list[Reply] = []
     statuses: list[int | None] = []
     """Each one that it sets, with a body or not."""
@@ -43,6 +44,7 @@ class Reading(Struct, eq=False):
         self.query_keys |= other.query_keys
         self.form_keys |= other.form_keys
         self.body_keys |= other.body_keys
+        self.path_keys |= other.path_keys
         self.replies += other.replies
         self.statuses += other.statuses
         self.lost |= other.lost

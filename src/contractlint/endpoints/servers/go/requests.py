@@ -27,7 +27,8 @@ Role: TypeAlias = Literal[
 ]
 Effect: TypeAlias = Literal[
     "decode", "decode_any", "bind_json", "bind", "bind_echo", "bind_query", "bind_fiber_query", "bind_form",
-    "query_key", "form_key", "body_key", "any_key", "send", "send_other", "write", "status", "nothing",
+    "query_key", "form_key", "body_key", "any_key", "path_key",
+    "send", "send_other", "write", "status", "nothing",
 ]  # fmt: skip
 CONTEXTS: frozenset[Role] = frozenset(("gin", "echo", "fiber", "beego", "beego_context", "beego_input"))
 """Each holds both the request and the response."""
@@ -153,6 +154,9 @@ METHODS: dict[tuple[Role, str], Use] = {
     **_named("binder", Use("bind_fiber_query"), "Query"),
     **_named("request", Use("form_key"), "FormValue"),
     **_named("request", Use("body_key"), "PostFormValue FormFile"),
+    **_named("gin", Use("path_key"), "Param"),
+    **_named("echo", Use("path_key"), "Param"),
+    **_named("request", Use("path_key"), "PathValue"),
     **_named("query", Use("query_key"), "Get Has"),
     **_named("form", Use("form_key"), "Get Has"),
     **_named("decoder", Use("decode"), "Decode"),
@@ -171,6 +175,7 @@ FUNCTIONS: dict[str, Use] = {
     f"{_RENDER}.NoContent": Use("nothing"),
     f"{_RENDER}.Status": Use("status", status=1),
     "github.com/gorilla/schema.NewDecoder().Decode": Use("bind_form"),
+    "github.com/go-chi/chi.URLParam": Use("path_key", 1),
     "github.com/gofiber/fiber.Query": Use("query_key", 1),
     **dict.fromkeys(("io.WriteString", "fmt.Fprint", "fmt.Fprintln"), Use("write", 1)),
     "net/http.Error": Use("status", status=2),

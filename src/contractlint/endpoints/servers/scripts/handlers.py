@@ -11,7 +11,7 @@ from contractlint.endpoints.past_types import Beyond, beyond_type
 from contractlint.endpoints.servers.routers import parameter_names
 from contractlint.endpoints.servers.scripts.chained import checked_fields, is_check
 from contractlint.endpoints.servers.scripts.forwarding import forwarded
-from contractlint.endpoints.servers.scripts.keys import usage_in
+from contractlint.endpoints.servers.scripts.keys import path_keys, usage_in
 from contractlint.endpoints.servers.scripts.requests import RequestReader
 from contractlint.endpoints.servers.scripts.responses import (
     Reply,
@@ -81,6 +81,7 @@ def read_handlers(handlers: Handlers) -> Exchange:
     )
     if exchange.body and any(map(takes_files, handlers.functions)):
         exchange.body = with_files(exchange.body, handlers.functions)
+    exchange.read_path_keys = partial(path_keys, last, [*own, *around])
     exchange.takes_only = reader.only_encoding
     _add_response(exchange, replies, stated)
     exchange.incidental = _incidental(exchange.query, own, around)

@@ -1,7 +1,9 @@
-"""The keys of the query and the body that a handler reads one by one."""
+"""The keys of the query, the body and the path that a handler reads one by one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from contractlint.core.source import Span
+from contractlint.endpoints.clients.tolerance import has_default
 from contractlint.endpoints.servers.scripts.stated import (
     Part,
 )
@@ -19,11 +21,12 @@ from contractlint.evaluate.origins.members import is_absent, is_left_out
 from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, string
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Attribute, Origin, Record, Result, Site, alternatives
+from contractlint.evaluate.origins.values import Attribute, Frame, Origin, Record, Result, Site, alternatives
 from contractlint.ir import form
 
 RECOGNISERS: dict[Part, Callable[[Origin], bool]] = {"query": is_query, "body": is_body}
 FORMS = frozenset({"formData", "parseBody", "file", "files", "parts", "saveRequestFiles", "isMultipart"})
+_PATH_PARAMETERS = frozenset({"%request.params", "%request.param()", "%route.params", "%event.params"})
 _UNREAD: dict[Part, frozenset[str]] = {
     "query": frozenset({"originalUrl", "raw", "valid"}),
     "body": (FORMS - {"formData", "parseBody"})
@@ -58,6 +61,34 @@ def filled_in(handler: Visit, part: Part) -> set[str | None]:
         if RECOGNISERS[part](frame.trace(write.target.target))
         if write.target.span.text not in write.value.span.text
     }
+
+
+def path_keys(handlers: Sequence[Visit], middleware: Sequence[Visit]) -> dict[str, Span]:
+    """The parameters of the path that are read by name, but for those that the server puts there itself."""
+    keys: dict[str | None, Span] = {}
+    for handler in handlers:
+        for frame, held in handler.reach.items():
+            for read in flow_of(frame.code).reads:
+                is_named = isinstance(read.key, form.Constant) and _is_of_path(read, frame, held)
+                if is_named and not has_default(read, frame.code):
+                    keys.setdefault(key_name(frame.trace(read.key)), read.span)
+        for site in handler.sites:
+            if callee_name(site.form) == "param" and "%request.param" in request_names(site.callee):
+                keys.setdefault(string(site.argument(0)), site.span)
+    written = {
+        key_name(frame.trace(write.target.key))
+        for handler in (middleware if keys else ())
+        for frame, held in handler.reach.items()
+        for write in flow_of(frame.code).writes
+        if isinstance(write.target, form.Member) and _is_of_path(write.target, frame, held)
+    }
+    return {name: span for name, span in keys.items() if name and name not in written and not name.isdigit()}
+
+
+def _is_of_path(member: form.Member, frame: Frame, held: set[str]) -> bool:
+    if held.isdisjoint(member.target.mentions):
+        return False
+    return not _PATH_PARAMETERS.isdisjoint(request_names(frame.trace(member.target)))
 
 
 def has_fallback(value: Origin) -> bool:

@@ -200,3 +200,14 @@ show(result.state === "written" ? result.path : "");
     assert confident(tmp_path, {"core/src/main.rs": command, "web/main.ts": client}) == [
         ("value-drift", "state")
     ]
+
+
+def test_leftover_calls_do_not_excuse_a_request_to_a_server_that_answers_many(tmp_path):
+    names = [f"shelf{letter}" for letter in "abcdefgh"]
+    server = "from fastapi import FastAPI\napp = FastAPI()\n"
+    server += "".join(f'@app.get("/{name}")\ndef {name}(size: int): ...\n' for name in names)
+    paths = [f"{name}?size=1" for name in names[1:]] + [f"{names[0]}?limit=1"] * 2
+    paths += ["shelfb/one", "shelfb/two", "shelfc/three", "shelfd/four", "shelfa?size=2"]
+    client = "".join(f'fetch("http://localhost:8000/{path}");\n' for path in paths)
+    findings = audited(tmp_path, {"api/main.py": server, "web/main.ts": client}).report().findings
+    assert [finding.field for finding in findings if finding.code == "field-drift"] == ["size"]

@@ -35,8 +35,10 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
     methods = [method for method in methods if method in (*METHODS, INVOKE)]
     targets = targets_of(request)
     # One condition may choose both the target and what is sent to it.
-    is_one = len(methods) == 1 and (len(targets) == 1 or not _has_several_bodies(request))
-    is_guessed = len(targets) > 1 or _is_method_chosen_by_wrapper(request, head)
+    is_wrapped = _is_method_chosen_by_wrapper(request, head)
+    is_one = len(methods) == len(targets) == 1 or not _has_several_bodies(request)
+    is_one &= len(methods) == 1 or not (is_wrapped or "GET" in methods)
+    is_guessed = len(targets) > 1 or is_wrapped
     for method, target in _pairs([] if unknown else methods, targets):
         if method == INVOKE and (target.path or "").startswith("plugin:"):
             continue

@@ -21,10 +21,11 @@ class Callers:
         self.liveness = Liveness(survey.project, survey.endpoints, survey.links, to_entry=True)
         self._readings = Counter(span for span, _ in {(link.call.span, link.path) for link in survey.links})
         self._strange_bases = _strange_bases(survey.links, found)
-        routes = Counter(
-            base for base, _ in {(_base_of(one), one.route) for one in survey.links if one.endpoint}
-        )
+        linked = [link for link in survey.links if link.endpoint]
+        routes = Counter(base for base, _ in {(_base_of(link), link.route) for link in linked})
         proven = {base for base, count in routes.items() if count >= PROVING_ROUTES}
+        self._fitting_bases = proven - _strange_bases(linked, found)
+        """Their requests show that they are this server's, however many other calls it does not answer."""
         self._known_bases = proven - _strange_bases(survey.links, [])
         """Their paths show that they are this server's, however many of their requests seem wrong."""
 
@@ -34,7 +35,7 @@ class Callers:
 
     def is_stray(self, link: Link) -> bool:
         is_throwaway = _THROWAWAY.search(link.call.span.source.path) is not None
-        is_known = not link.endpoint and _base_of(link) in self._known_bases
+        is_known = _base_of(link) in (self._fitting_bases if link.endpoint else self._known_bases)
         return is_throwaway or (_base_of(link) in self._strange_bases and not is_known)
 
 

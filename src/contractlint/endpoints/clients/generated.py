@@ -27,16 +27,20 @@ _NOTICE = re.compile(r"(?i)generated (?:by|using) (?:@hey-api/|openapi-typescrip
 _HEAD = 1500
 
 
+def is_generated(place: Span) -> bool:
+    return _NOTICE.search(place.source.text, 0, _HEAD) is not None
+
+
 def read(site: Site, callee: Origin, _: Libraries) -> Request | None:
     name = callee_name(site.form)
     reader = _of_sdk if name in VERBS else _READERS.get(name)
-    return reader(site) if reader and _NOTICE.search(site.span.source.text, 0, _HEAD) else None
+    return reader(site) if reader and is_generated(site.span) else None
 
 
 def repeats_request(site: Site) -> bool:
     """typescript-axios sends here what another of its functions has put together, and was read there."""
     is_sender = callee_name(site.form) == "createRequestFunction"
-    return is_sender and _NOTICE.search(site.span.source.text, 0, _HEAD) is not None
+    return is_sender and is_generated(site.span)
 
 
 def _request(site: Site, method: str | Origin | None, url: Origin | None) -> Request | None:
@@ -113,7 +117,7 @@ def encoder_result(value: Origin) -> Origin | None:
         return None
     function = value.type.frame.code
     is_encoder = isinstance(function, Function) and function.name.endswith("ToJSON")
-    return value.value if is_encoder and _NOTICE.search(function.span.source.text, 0, _HEAD) else None
+    return value.value if is_encoder and is_generated(function.span) else None
 
 
 def _decoded(site: Site) -> Declaration | None:

@@ -123,7 +123,7 @@ class Harm:
     def _is_missed_by_read(self, found: Breakage, field: Field, keys: Keys) -> bool:
         """Without a type, a read is as often of a failure or of an older reply."""
         partner, needed = found.mismatch.written, found.link.call.exchange.replies_needed
-        if not _is_spelled_out(found) and keys.common > 1 and steps_to(found.mismatch) in needed:
+        if field.name not in keys.of_client and keys.common > 1 and steps_to(found.mismatch) in needed:
             return True  # The client's own type for the reply lacks it too.
         is_likely = partner and are_named_alike(field, partner) and FEW * keys.only_client <= keys.common
         if keys.only_client > 1 and not is_likely:

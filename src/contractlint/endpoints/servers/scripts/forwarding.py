@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from contractlint.core.source import Span
+from contractlint.endpoints.clients.generated import is_generated
+from contractlint.endpoints.clients.request import VERBS
 from contractlint.endpoints.servers.scripts.options import option
 from contractlint.endpoints.servers.scripts.responses import Reply
 from contractlint.endpoints.servers.scripts.stated import Part
 from contractlint.endpoints.servers.scripts.visits import Visit, is_body, is_own_url, is_query, request_names
 from contractlint.evaluate.origins.members import is_absent
 from contractlint.evaluate.origins.queries import call_of, library_names, spellings
+from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Attribute, Origin, Result, Site, alternatives
 
 _FETCH = re.compile(r"(?:globalThis\.|node-|undici\.|%\.event\.)?fetch")
@@ -23,9 +26,7 @@ def forwarded(handlers: Sequence[Visit], replies: Sequence[Reply]) -> dict[Part,
     for site in (site for handler in handlers for site in handler.sites):
         for part in _passed_on(site):
             found.setdefault(part, _spans(site))
-    sources = {
-        _answered_by(data) for reply in replies for data in alternatives(reply.data) if not is_absent(data)
-    }
+    sources = {source for reply in replies for source in _sources_of(reply)}
     if len(sources) == 1 and (source := sources.pop()):
         found["response"] = _spans(source)
     return found
@@ -60,6 +61,22 @@ def _is_query_text(hole: Origin) -> bool:
         if isinstance(found, Result) and isinstance(callee := found.site.callee, Attribute):
             return callee.name == "toString" and is_query(callee.owner)
     return is_query(hole)
+
+
+def _sources_of(reply: Reply) -> set[Site | None]:
+    """A generated client makes its result in many ways, all of which stand for the reply to its one call."""
+    options = [data for data in alternatives(reply.data) if not is_absent(data)]
+    made = [data.owner if isinstance(data, Attribute) and data.name == "data" else data for data in options]
+    if not all(is_generated(data.span) for data in made):
+        return set(map(_answered_by, options))
+    frames = (frame for data in made if isinstance(data, Result) for frame in data.site.frame.callers())
+    sites = (frame.arguments for frame in frames)
+    calls = {
+        site
+        for site in sites
+        if isinstance(site, Site) and is_generated(site.span) and callee_name(site.form) in VERBS
+    }
+    return {*calls} or set(map(_answered_by, options))
 
 
 def _answered_by(data: Origin) -> Site | None:

@@ -16,7 +16,7 @@ from contractlint.evaluate.origins.queries import is_from
 from contractlint.evaluate.origins.records import contents_of, key_name, stays_empty
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.types import stated_types
-from contractlint.evaluate.origins.values import Frame, Origin, alternatives
+from contractlint.evaluate.origins.values import Frame, Origin, alternatives, layers, one_of
 from contractlint.ir import form
 from contractlint.notations.go.forms import is_map, wire_names
 from contractlint.notations.stated import declaration_of
@@ -91,12 +91,17 @@ class _Shapes:
             case origins.Typed():
                 return self._filled(value, self._typed(value))
             case origins.OneOf():
-                options = dict.fromkeys(forced(self.of(option)) for option in value.options)
-                return self._filled(value, union(span, *options))
+                return self._filled(value, self._one_of(value))
             case origins.Record():
                 return self._map(value)
             case origins.Items() if value.items:
                 return self._filled(value, Array(span, union(span, *map(self.of, value.items))))
+            case origins.Computed(operator="slice", operands=[whole, *_]):
+                return self.of(whole)
+            case origins.Element(collection=whole):
+                return self._item_of(whole)
+            case origins.Attribute(owner=origins.Typed() as whole) if value.name.isdigit():
+                return self._item_of(whole)
             case origins.Literal(value=bool()):
                 return Boolean(span)
             case origins.Literal(value=int() | float()):
@@ -110,6 +115,19 @@ class _Shapes:
             case origins.Result(site=site) if is_from(site.callee, *_GIVE_TEXT):
                 return String(span)
         return Anything(span)
+
+    def _one_of(self, value: origins.OneOf) -> Shape:
+        given = [option for option in value.options if not _stands_in_for_nil(option, self._frames)]
+        has_data = not all(_is_null(forced(self.of(option))) for option in given)
+        shapes = (forced(self.of(option)) for option in (given if has_data else value.options))
+        return union(value.span, *dict.fromkeys(shapes))
+
+    def _item_of(self, whole: Origin) -> Shape:
+        """Only a stated type counts, since a map among the items may be given more keys."""
+        stated = decoded_type(whole)
+        declaration = declaration_of(stated) if stated else None
+        lists = normalize(declaration.writes).shapes(Array) if declaration else []
+        return lists[0].items if len(lists) == 1 else Anything(whole.span)
 
     def _typed(self, value: origins.Typed) -> Shape:
         declaration = declaration_of(value.type)
@@ -138,10 +156,24 @@ class _Shapes:
         for name, wire_name in wire_names(value.type).items():
             # What a hand-written method makes of a value is not known, whatever that value is.
             if wire_name in fields and normalize(fields[wire_name].shape).shapes(Anything):
-                held = member(value.type.frame.tracer, value, name, value.span)
+                held = self._held_by(value, name)
                 shape = Const(value.span, None) if self._is_left_nil(value, name) else self.of(held)
                 fields[wire_name] = replace(fields[wire_name], shape=shape)
         return replace(record, fields=fields)
+
+    def _held_by(self, struct: origins.Typed, name: str) -> Origin:
+        """A struct that `var` declares is filled in by later statements."""
+        assigned = [
+            frame.trace(write.value)
+            for frame in (self._frames if _is_only_declared(struct) else ())
+            for write in flow_of(frame.code).writes
+            if isinstance(target := write.target, form.Member)
+            and target.key.span.text == name
+            and struct in layers(frame.trace(target.target))
+        ]
+        if assigned:
+            return one_of(struct.span, assigned)
+        return member(struct.type.frame.tracer, struct, name, struct.span)
 
     def _is_left_nil(self, struct: Origin, name: str) -> bool:
         """Whether a literal fills in other fields, and nothing on the way assigns this one."""
@@ -174,6 +206,18 @@ class _Shapes:
         return Object(record.span, fields, None if is_whole else Anything(record.span))
 
 
+def _stands_in_for_nil(value: Origin, frames: Iterable[Frame]) -> bool:
+    """As in `if data == nil { data = gin.H{} }`, which says nothing of the data that there is."""
+    for flow in (flow_of(frame.code) for frame in frames if frame.code.span.holds(value.span)):
+        for name, binders in flow.binders.items():
+            for binder in binders:
+                if isinstance(binder, form.Assign) and binder.value.span.holds(value.span):
+                    tests = (getattr(guard, "test", guard).span.text for guard in flow.guards.get(binder, ()))
+                    if binder.value.span.text.endswith("{}") and f"{name} == nil" in tests:
+                        return True
+    return False
+
+
 def _put_in(value: Origin, frames: Iterable[Frame], seen: set[Origin]) -> Iterator[Origin]:
     """The items of a slice: those of its literal, and those that are appended or put at an index."""
     for part in alternatives(value):
@@ -186,8 +230,14 @@ def _put_in(value: Origin, frames: Iterable[Frame], seen: set[Origin]) -> Iterat
                 yield from (
                     _put_in(item.collection, frames, seen) if isinstance(item, origins.Element) else [item]
                 )
-        elif not (isinstance(part, origins.Unknown) and part.reason == form.NO_VALUE):
+        elif not _is_only_declared(part):
             yield origins.Element(part.span, part)
+
+
+def _is_only_declared(value: Origin) -> bool:
+    return all(
+        isinstance(one, origins.Unknown) and one.reason == form.NO_VALUE for one in alternatives(value)
+    )
 
 
 def _later_keys(record: Origin, frame: Frame) -> Iterator[tuple[Origin, Origin]]:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from msgspec.structs import replace
+
 from contractlint.core.source import Span
 from contractlint.endpoints.narrowing import narrowed, wraps_single
 from contractlint.evaluate.origins import values as origins
-from contractlint.evaluate.origins.queries import is_from
+from contractlint.evaluate.origins.queries import is_from, only
 from contractlint.evaluate.origins.records import RecordEntry, contents_of, key_name, stays_empty
 from contractlint.evaluate.origins.values import Origin
 from contractlint.evaluate.values import UNDEFINED
@@ -48,6 +50,8 @@ def sent(origin: Origin, name: str = "") -> Declaration | None:
     stated = informative(origin.type) if isinstance(origin, origins.Typed) else None
     if stated and normalize(shape) is normalize(stated.writes):
         return stated
+    if stated and normalize(stated.writes).shapes(Object) and not is_open(shape):
+        return replace(stated, writes=shape)
     return None if is_open(shape) else inferred(name, shape)
 
 
@@ -84,6 +88,61 @@ def _with_known_items(stated: Shape, value: Origin) -> Shape:
     )
 
 
+def with_known_parts(stated: Shape, given: Callable[[Field], Origin | None]) -> Shape:
+    """An envelope's `data: any` or `data: T` has the shape of what is put in it."""
+    options = [option.shape for option in normalize(stated).options]
+    if not any(isinstance(one, Object) and any(map(_is_vague, one.fields.values())) for one in options):
+        return stated
+
+    def filled(field: Field) -> Field:
+        value = given(field) if _is_vague(field) else None
+        if value and is_open(field.shape):
+            return field if is_open(shape_of(value)) else replace(field, shape=shape_of(value))
+        return replace(field, shape=_with_known_items(field.shape, value)) if value else field
+
+    return union(
+        stated.span,
+        *(
+            replace(one, fields={name: filled(field) for name, field in one.fields.items()})
+            if isinstance(one, Object)
+            else one
+            for one in options
+        ),
+    )
+
+
+def _is_vague(field: Field) -> bool:
+    return is_open(field.shape) or any(is_open(one.items) for one in normalize(field.shape).shapes(Array))
+
+
+def _of_typed(origin: origins.Typed, stated: Shape) -> Shape:
+    def given(field: Field) -> Origin | None:
+        literal = only(origin)
+        is_whole = isinstance(literal, origins.Record) and not contents_of(literal).others
+        return origins.Attribute(field.span, literal, field.name) if literal and is_whole else None
+
+    return with_known_parts(_with_known_items(stated, origin.value), given)
+
+
+def with_added_keys(shape: Shape, added: list[tuple[str | None, Span]]) -> Shape:
+    """Each of its objects may have these keys too, with any value. None is a key that is not known."""
+
+    def changed(record: Object) -> Object:
+        fields, extra = dict(record.fields), record.extra
+        for name, span in added:
+            if name is None:
+                extra = Anything(span)
+            else:
+                known = fields.get(name) or Field(name, span, Anything(span), optional=True)
+                fields[name] = replace(known, shape=Anything(span))
+        return Object(record.span, fields, extra)
+
+    if not added:
+        return shape
+    options = (option.shape for option in normalize(shape).options)
+    return union(shape.span, *(changed(one) if isinstance(one, Object) else one for one in options))
+
+
 def shape_of(origin: Origin) -> Shape:
     """`Anything` stands for each part that is not known."""
     if "shape" not in origin.__dict__:
@@ -102,7 +161,7 @@ def _shape_of(origin: Origin) -> Shape:
     match origin:
         case origins.Typed():
             stated = informative(origin.type)
-            return _with_known_items(stated.writes, origin.value) if stated else shape_of(origin.value)
+            return _of_typed(origin, stated.writes) if stated else shape_of(origin.value)
         case origins.OneOf():
             options = [option for option in origin.options if not _is_undefined(option)]
             # In `rows ?? []`, the empty list has no items that could differ from the others.

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 
 from msgspec.structs import replace
 
 from contractlint.core.errors import InputError
-from contractlint.endpoints.payloads import record_shape, same_list, shape_of
+from contractlint.endpoints.payloads import record_shape, same_list, shape_of, with_known_parts
 from contractlint.endpoints.python_changes import with_later_keys
+from contractlint.endpoints.stored_values import stored_shape
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.classes import find_member, member_of
+from contractlint.evaluate.origins.classes import find_member, member_of, own_classes
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import closures, constant_strings, is_from, string
@@ -39,7 +43,7 @@ from contractlint.notations.marshmallow import used_schema
 from contractlint.notations.python.stated import read_class
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.declarations import Declaration
-from contractlint.shapes.model import Anything, Array, Field, Foreign, Number, Object, Shape, String
+from contractlint.shapes.model import Anything, Array, Field, Foreign, Number, Object, Shape, String, union
 from contractlint.shapes.normal import normalize
 from contractlint.shapes.rewriting import _rewrite, without_nulls
 
@@ -68,6 +72,11 @@ def shape_of_value(origin: Origin) -> Shape | None:
         case Result(site=site) if is_from(site.callee, "builtins.sorted", "builtins.reversed"):
             listed = same_list(site.argument(0))
             return listed and with_later_keys(listed, origin, site.frame)
+        case Result(site=site) if is_from(site.callee, "builtins.filter"):
+            listed = same_list(site.argument(1))
+            return listed and with_later_keys(_without_null_items(listed), origin, site.frame)
+        case Result(site=site) if stored := stored_shape(site):
+            return stored
         case Record():
             return with_later_keys(record_shape(origin), origin, origin.frame)
         case Attribute(name="data") if serializer := serializer_made(origin.owner):
@@ -79,7 +88,7 @@ def shape_of_value(origin: Origin) -> Shape | None:
             return row
         case Instance(of=Class()):
             model = model_of(origin.of)
-            return model.writes if model else None
+            return with_known_parts(model.writes, partial(_given_to_model, origin)) if model else None
         case Result(site=site) if is_from(site.callee, *_GIVE_NUMBERS):
             return Number(origin.span)
         case Result(site=site) if column := column_declared_by(site):
@@ -144,9 +153,36 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
             return _columns(site)
         own = closures(member_of(instance_of(row), method.name, site.span))
         return shape_of(result_of(own[0], site, site.frame)) if own else None
+    if method.name == "get" and (key := string(site.argument(0))):
+        return _always_at(method.owner, key)
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None
+
+
+def _always_at(table: Origin, key: str) -> Shape | None:
+    """What `get` gives of a dictionary that is sure to have the key."""
+    match [option.shape for option in normalize(shape_of(table)).options]:
+        case [Object(fields=fields)] if key in fields and not fields[key].optional:
+            return fields[key].shape
+    return None
+
+
+def _given_to_model(made: Instance, field: Field) -> Origin | None:
+    """The keyword for a field, unless the model's own code or a later statement may change its value."""
+    name = field.span.text
+    if made.site is None or not isinstance(made.of, Class):
+        return None
+    has_code = any(one.kind == "function" for owner in own_classes(made.of) for one in owner.form.definitions)
+    uses = (read for frame in made.site.frame.callers() for read in flow_of(frame.code).reads)
+    writes = (write.target for frame in made.site.frame.callers() for write in flow_of(frame.code).writes)
+    is_touched = any(node.span.text.endswith(f".{name}") for node in chain(uses, writes))
+    return None if has_code or is_touched else made.site.keyword(name)
+
+
+def _without_null_items(listed: Shape) -> Shape:
+    items = (without_null(one.items) for one in normalize(listed).shapes(Array))
+    return Array(listed.span, union(listed.span, *items))
 
 
 def _of_attribute(attribute: Attribute) -> Shape | None:

@@ -10,8 +10,16 @@ from contractlint.endpoints.class_fields import CONVERTERS, converted
 from contractlint.endpoints.clients.generated import encoder_result
 from contractlint.endpoints.mongoose_statics import static_result
 from contractlint.endpoints.narrowing import filtered
-from contractlint.endpoints.payloads import informative, is_open, record_shape, same_list, shape_of
+from contractlint.endpoints.payloads import (
+    informative,
+    is_open,
+    record_shape,
+    same_list,
+    shape_of,
+    with_added_keys,
+)
 from contractlint.endpoints.script_instances import instance_shape
+from contractlint.endpoints.stored_values import stored_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import call_of, closures, is_from, library_names
@@ -33,7 +41,7 @@ from contractlint.evaluate.origins.values import (
 )
 from contractlint.ir import form
 from contractlint.notations.databases.queries import rows_in_script
-from contractlint.shapes.model import Anything, Array, Boolean, Field, Number, Object, Shape, String, union
+from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String, union
 from contractlint.shapes.normal import normalize
 
 _SQL_DRIVER = re.compile(
@@ -65,7 +73,7 @@ def shape_of_value(origin: Origin) -> Shape | None:
     if _depends_on_overload(origin) or _is_cast_of_raw_rows(origin):
         return Anything(origin.span)
     if isinstance(origin, Record) and (added := list(_keys_added_by_callers(origin))):
-        return _with_added_keys(record_shape(origin), added)
+        return with_added_keys(record_shape(origin), added)
     if isinstance(origin, Typed) and _may_convert_list(origin) and (stated := informative(origin.type)):
         return union(origin.span, stated.writes, Array(origin.span, stated.writes))
     if isinstance(origin, Instance):
@@ -84,6 +92,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return shape_of(given)
     if rows := rows_in_script(origin, site):
         return rows
+    if stored := stored_shape(site):
+        return stored
     if isinstance(site.callee, Attribute):
         return _of_method(site.callee, site)
     if is_from(site.callee, "crypto.randomUUID"):
@@ -151,18 +161,6 @@ def _keys_added_by_callers(record: Record) -> Iterator[tuple[str | None, Span]]:
                         yield key_name(frame.trace(key)), key.span
 
 
-def _with_added_keys(shape: Shape, added: list[tuple[str | None, Span]]) -> Shape:
-    assert isinstance(shape, Object)
-    fields, extra = dict(shape.fields), shape.extra
-    for name, span in added:
-        if name is None:
-            extra = Anything(span)
-        else:
-            known = fields.get(name) or Field(name, span, Anything(span), optional=True)
-            fields[name] = replace(known, shape=Anything(span))
-    return Object(shape.span, fields, extra)
-
-
 def _is_filled_elsewhere(record: Record) -> bool:
     """Whether a callback, or a function that a local is given to, adds to it."""
     frame = record.frame
@@ -216,6 +214,12 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
     if name == "concat" and same_list(method.owner):
         parts = map(shape_of, (method.owner, *site.positional))
         return Array(span, union(span, *map(_flattened, parts)))
+    if name == "flat" and not site.form.arguments and (owner := same_list(method.owner)):
+        return Array(span, _flattened(_flattened(owner)))
+    if name == "catch" and (
+        results := [result_of(one, None, site.frame) for one in closures(site.argument(0))]
+    ):
+        return shape_of(one_of(span, [method.owner, *results]))
     if name == "flatMap" and (results := callback_results(method, site)):
         return _list_of(_flattened(shape_of(one_of(span, results))), site)
     if name in ("map", "then"):
@@ -227,11 +231,8 @@ def _of_method(method: Attribute, site: Site) -> Shape | None:
 
 def _list_of(item: Shape, site: Site) -> Shape:
     """A later loop may add keys to the items."""
-    if added := [key for frame in site.frame.callers() for key in _keys_set_in_loops(frame)]:
-        options = (option.shape for option in normalize(item).options)
-        changed = (_with_added_keys(one, added) if isinstance(one, Object) else one for one in options)
-        item = union(item.span, *changed)
-    return Array(site.span, item)
+    added = [key for frame in site.frame.callers() for key in _keys_set_in_loops(frame)]
+    return Array(site.span, with_added_keys(item, added))
 
 
 def _keys_set_in_loops(frame: Frame) -> Iterator[tuple[str | None, Span]]:

@@ -9,6 +9,7 @@ from contractlint.endpoints.clients.reply_methods import through_method
 from contractlint.endpoints.clients.reply_states import (
     into_assigned_state,
     into_hook_state,
+    into_markup,
     into_merged_state,
     into_prop,
 )
@@ -91,6 +92,8 @@ class Reader(Walk):
             self.notes.schemas.append((frame.site(call), position))
         elif position.holds:
             self.follow(whole, frame, position)
+        elif isinstance(whole, form.ListOf) and len(whole.items) == 1:
+            self.later(whole, position, partial(self.follow, whole, frame))
         elif isinstance(whole, form.RecordOf):
             keys = (part.key for part in whole.parts if isinstance(part, form.Property))
             self.notes.added.update((*position.inside, key.span.text.strip("'\"")) for key in keys)
@@ -110,6 +113,8 @@ class Reader(Walk):
             self.notes.written.add((*position.inside, str(key)))
         elif isinstance(key, str) and key != "length":
             self.follow_read(node, frame, position.step(key))
+        elif not position.holds and _is_counted_through(node, frame):
+            self.follow(node, frame, position.step("[]"))
 
     def _return(self, frame: Frame, position: Position) -> None:
         depths = self._depths.setdefault(frame, set())
@@ -200,6 +205,7 @@ class Reader(Walk):
 
     def _global(self, node: form.Variable, frame: Frame, position: Position) -> None:
         self.notes.add_type(node.annotation, frame, position)
+        self.later(node, position, partial(into_markup, self, frame))
         for other in frame.tracer.later_code(frame.definition) if frame.definition else ():
             for use in flow_of(other.code).names:
                 if frame.definition and use.name == frame.definition.name:
@@ -209,6 +215,13 @@ class Reader(Walk):
 def _arguments_leading_to(frame: Frame) -> Iterator[tuple[Form, ...]]:
     callers = (caller for inner in frame.callers() for outer in inner.outward() for caller in outer.callers())
     return (caller.arguments.form.arguments for caller in callers if isinstance(caller.arguments, Site))
+
+
+def _is_counted_through(item: form.Member, frame: Frame) -> bool:
+    """It is `rows[i]` in a loop that runs while `i < rows.length`."""
+    guards = flow_of(frame.code).guards.get(item, ())
+    bound = f"{item.key.span.text}<{item.target.span.text}.length"
+    return any(isinstance(loop, form.While) and bound in loop.span.text.replace(" ", "") for loop in guards)
 
 
 def _is_fallback_for_body(choice: form.Logical, position: Position) -> bool:

@@ -1,5 +1,6 @@
 """Follows a reply that a callback returns to whatever was given that callback, such as a query hook."""
 
+import re
 from functools import partial
 
 from contractlint.endpoints.clients.parents import parent_of, parents_in
@@ -9,13 +10,14 @@ from contractlint.endpoints.clients.request import Position
 from contractlint.endpoints.clients.states import State
 from contractlint.endpoints.clients.uses import calls_of_argument, uses_of_function
 from contractlint.evaluate.origins.members import entry
-from contractlint.evaluate.origins.queries import is_from
+from contractlint.evaluate.origins.queries import is_from, library_names
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.values import Frame, Record
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
 _QUERY_HOOKS = frozenset({"useQuery", "useSuspenseQuery"})
+_NUXT_HOOKS = ("useAsyncData", "useLazyAsyncData")
 _FETCHING_HOOKS = ("swr", "swr/immutable", "ahooks.useRequest")
 
 
@@ -54,6 +56,10 @@ def _given_to(walk: Walk, function: Form, outer: Frame, position: Position) -> b
         if "select" not in holder.span.text and "vue-query" not in holder.span.source.text:
             walk.notes.types += ((stated, position) for stated in site.type_arguments[:1])
             walk.follow(holder, outer, position.under("data"))
+    elif name in _NUXT_HOOKS and library_names(site.callee):
+        if not re.search(r"\b(?:transform|pick|default)\b", holder.span.text):
+            walk.notes.types += ((stated, position) for stated in site.type_arguments[:1])
+            walk.follow(holder, outer, position.under("value").under("data"))
     elif function in holder.arguments:
         for call, frame in calls_of_argument(site, holder.arguments.index(function)):
             walk.follow(call, frame, position)

@@ -6,6 +6,7 @@ from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.clients.reply_walk import Walk
 from contractlint.endpoints.clients.request import BODY, JSON, TEXT, Position, option
 from contractlint.endpoints.clients.tolerance import has_fallback
+from contractlint.evaluate.origins.calling import enter
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import closures
 from contractlint.evaluate.origins.search import callee_name
@@ -17,6 +18,8 @@ _ON_SUCCESS = frozenset({"done", "success"})
 _SAME_DEFERRED = _ON_SUCCESS | {"fail", "error", "always", "promise"}
 _SAME_LIST = frozenset({"filter", "sort", "toSorted", "slice", "reverse"})
 OVER_ITEMS = frozenset({"map", "flatMap", "forEach", "find", "some", "every", "filter", "findIndex"})
+_ITEM_PLACES = {"reduce": (1,), "sort": (0, 1), "toSorted": (0, 1)}
+"""Where the callbacks of other methods are given an item."""
 _KEEPING = frozenset(
     {"tap", "catchError", "first", "take", "takeUntil", "takeUntilDestroyed", "shareReplay", "share"}
     | {"finalize", "retry", "delay", "timeout", "filter", "distinctUntilChanged", "debounceTime"}
@@ -50,6 +53,14 @@ def through_method(walk: Walk, site: Site, name: str, position: Position) -> Non
             walk.later(call, position, partial(_through_copies, walk, site))
         elif name == "find":
             walk.later(call, item, partial(walk.follow, call, frame))
+    elif name in _ITEM_PLACES and (item := position.step("[]")):
+        for closure in closures(site.argument(0)):
+            for place in _ITEM_PLACES[name]:
+                walk.called_back(enter(closure), item, place)
+    elif name == "entries" and not call.arguments and (item := position.step("[]")):
+        loop = parent_of(call, frame.code)
+        if isinstance(loop, form.ForEach) and not position.holds:
+            walk.follow_variable(loop, loop.name, frame, item.under("1"))
     if name in _SAME or name in _SAME_LIST:
         walk.follow(call, frame, position)
 

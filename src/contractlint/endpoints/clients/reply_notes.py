@@ -19,6 +19,7 @@ from contractlint.endpoints.clients.tolerance import (
     is_tolerant,
     kinds_told_apart,
     leads_to_one_of_several,
+    only_guards,
     uses_on_success,
 )
 from contractlint.evaluate.origins.values import Frame, Site, Type
@@ -86,7 +87,7 @@ class Notes(Struct, eq=False):
         self.other_kinds.setdefault(position.inside, set()).update(kinds)
 
     def add_type_test(self, test: form.Operation, code: Form, position: Position) -> None:
-        if position == BODY:
+        if position == BODY and not only_guards(test, code):
             self.undecided.append(test.span)
         if not position.holds:
             self.add_kinds(position, *kinds_told_apart(test, code))

@@ -6,6 +6,7 @@ from contractlint.endpoints.clients.states import (
     State,
     prop_given_by,
     state_assigned_by,
+    state_declared_by,
     state_filled_by,
     state_merged_by,
 )
@@ -34,6 +35,14 @@ def _into_component(walk: Walk, site: Site, position: Position) -> None:
 def into_assigned_state(walk: Walk, node: form.Assign, frame: Frame, position: Position) -> None:
     if state := state_assigned_by(node, frame):
         into_state(walk, state, tracer_of(frame), position)
+
+
+def into_markup(walk: Walk, frame: Frame, position: Position) -> None:
+    """From a constant at the top of a component's script. Vue's markup unwraps a reference."""
+    if frame.definition and (state := state_declared_by(frame.definition, is_reference=bool(position.holds))):
+        held = position.step("value") if position.holds else position
+        if held:
+            into_state(walk, state, tracer_of(frame), held)
 
 
 def into_merged_state(walk: Walk, site: Site, position: Position) -> None:

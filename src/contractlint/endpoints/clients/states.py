@@ -99,6 +99,12 @@ def state_assigned_by(node: form.Assign, frame: Frame) -> State | None:
     return _if_set_once(state) if _is_state(state, frame) else None
 
 
+def state_declared_by(variable: form.Definition, *, is_reference: bool) -> State | None:
+    """The variable of a component that holds nothing but its first value."""
+    state = State(variable.span.source, variable.name + ".value" * is_reference)
+    return _if_set_once(state, allowed=0) if state.source.path.endswith(WITH_MARKUP) else None
+
+
 def state_merged_by(site: Site) -> State | None:
     """The state that holds nothing but its first values and what this `Object.assign` puts over them."""
     state = State(site.span.source, site.form.arguments[0].span.text)
@@ -107,7 +113,7 @@ def state_merged_by(site: Site) -> State | None:
     return _if_set_once(state) if is_state and len(site.form.arguments) == 2 else None
 
 
-def _if_set_once(state: State) -> State | None:
+def _if_set_once(state: State, allowed: int = 1) -> State | None:
     if not re.fullmatch(r"[\w$.]+", state.spelling):
         return None
     spelled = re.escape(state.spelling)
@@ -116,7 +122,7 @@ def _if_set_once(state: State) -> State | None:
         rf"(?:\s*=(?![=>])(?!\s*(?:{_BLANK}[\s;)}}]|{spelled}\.filter\())|{_GROWS})"
         rf"|(?:assign|set)\({spelled}[,)]"
     )
-    if len(changes.findall(state.source.text)) > 1:
+    if len(changes.findall(state.source.text)) > allowed:
         return None
     is_changed = any(use.is_written and not use.path for use in state.markup_uses())
     return None if is_changed else state

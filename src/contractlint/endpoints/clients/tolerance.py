@@ -87,6 +87,17 @@ def kinds_told_apart(type_of: form.Operation, code: Form) -> set[str]:
     return set()
 
 
+def only_guards(type_of: form.Operation, code: Form) -> bool:
+    """It asks for an object, in an `if` that has no other way to give a value, such as one that throws."""
+    test: Form = type_of
+    while isinstance(parent := parent_of(test, code), form.Operation | form.Logical):
+        test = parent
+    if not isinstance(parent, form.If) or parent.is_expression or parent.otherwise or parent.then is None:
+        return False
+    returns = (leave for leave in flow_of(code).returns if parent.then.span.holds(leave.span))
+    return kinds_told_apart(type_of, code) == set(_SCALARS) and not any(returns)
+
+
 def is_ruled_out(node: Form, frame: Frame) -> bool:
     """It stands in a branch for another argument than this caller passes, or for another request."""
     while (frame.caller or frame.answers) and (parent := parent_of(node, frame.code)):

@@ -158,6 +158,11 @@ def _truth(test: Form, frame: Frame, *, trusts_caller: bool = True) -> bool | No
         case form.Operation(operator="not", operands=[inner]):
             truth = _truth(inner, frame, trusts_caller=trusts_caller)
             return None if truth is None else not truth
+        case form.Operation(
+            operator="==" | "loosely ==",
+            operands=[form.Operation(operator="typeof", operands=[tested]), form.Constant(value=word)],
+        ) if kinds := _kinds(tested, frame):
+            return _agreed({kind == word for kind in kinds})
         case form.Operation(operands=[tested, other]) if test.operator in (*_EQUALITIES, "in"):
             return _compared(test.operator, _values(tested, frame, trusts_caller=trusts_caller), other, frame)
         case form.Call(
@@ -174,6 +179,20 @@ def _truth(test: Form, frame: Frame, *, trusts_caller: bool = True) -> bool | No
             return result.value if isinstance(result, Literal) and isinstance(result.value, bool) else None
     values = _values(test, frame, trusts_caller=trusts_caller)
     return _agreed({bool(value) and value is not UNDEFINED for value in values})
+
+
+def _kinds(node: Form, frame: Frame) -> set[str]:
+    """What `typeof` may say of a text or a function that the caller passes; nothing of any other value."""
+    kinds = set()
+    for option in alternatives(frame.trace(node)) if _is_passed(node, frame) else ():
+        match option:
+            case Closure():
+                kinds.add("function")
+            case Text() | Literal(value=str()) if _is_spelled_out(option, frame):
+                kinds.add("string")
+            case _:
+                return set()
+    return kinds
 
 
 def _agreed(truths: set[bool | None]) -> bool | None:

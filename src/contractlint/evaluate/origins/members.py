@@ -23,6 +23,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Record,
     Tracing,
+    Type,
     Typed,
     Unknown,
     alternatives,
@@ -39,7 +40,7 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             present = [option for option in owner.options if not is_absent(option)] or owner.options
             return one_of(span, (member(tracer, option, name, span) for option in present))
         case Typed():
-            return _of_typed(tracer, owner, name, span)
+            return _with_field_type(owner, name, _of_typed(tracer, owner, name, span))
         case Library(name="net/http") if name.startswith("Method"):
             return Literal(span, name.removeprefix("Method").upper())  # `http.MethodGet` is "GET".
         case Library(name="this") if function := own_function(tracer, name, span):
@@ -143,6 +144,15 @@ def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:
     if has_inner and not isinstance(inner := member(tracer, owner.value, name, span), Attribute):
         return inner
     return Attribute(span, owner, name)
+
+
+def _with_field_type(owner: Typed, name: str, value: Origin) -> Origin:
+    """A Go struct that has no name still states the types of its fields."""
+    if not isinstance(value, Attribute) or not value.span.source.path.endswith(".go"):
+        return value
+    fields = getattr(owner.type.annotation.syntax, "fields", ())
+    stated = next((field.annotation for field in fields if field.name == name), None)
+    return Typed(value.span, Type(stated, owner.type.frame), lambda: value) if stated else value
 
 
 def _through(owner: Typed, declared: Origin, name: str, span: Span) -> Origin:

@@ -52,6 +52,11 @@ def operation(node: form.Operation, frame: Frame) -> Origin:
         return number
     if node.operator in ("+", "+="):
         return sum_of(node.span, tuple(map(_as_added, node.operands, operands)))
+    if node.operator == "|" and any(
+        isinstance(one, Record) for side in operands for one in alternatives(side)
+    ):
+        spreads = tuple(form.Spread(side.span, side) for side in node.operands)
+        return Record(node.span, form.RecordOf(node.span, spreads), frame)
     if node.operator == "%" and (text := _interpolated(node.span, *operands)):
         return text
     return _decided(node, operands) or Computed(node.span, node.operator, operands)

@@ -19,6 +19,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Record,
     Site,
+    Typed,
     alternatives,
     is_falsy,
     items_of,
@@ -212,8 +213,16 @@ def _define_property(contents: Contents, record: Record, site: Site) -> None:
 def _method_calls(made: Origin, home: Frame, methods: tuple[str, ...]) -> Iterator[tuple[str, Site]]:
     for frame in _frames_that_see(home):
         for method, target, call in flow_of(frame.code).method_calls:
-            if method in methods and _names(target, frame, made):
+            if method in methods and (_names(target, frame, made) or _is_list_at(target, frame, made)):
                 yield method, frame.site(call)
+
+
+def _is_list_at(node: Form, frame: Frame, made: Origin) -> bool:
+    """As in `page["items"].append(item)`."""
+    match node:
+        case form.Member(target=form.Name() as owner, key=form.Constant()) if isinstance(made, Items):
+            return isinstance(frame.trace(owner), Record | Typed) and made in alternatives(frame.trace(node))
+    return False
 
 
 def _frames_that_see(home: Frame) -> Iterator[Frame]:

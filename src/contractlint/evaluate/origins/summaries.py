@@ -9,7 +9,7 @@ from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.loading import imported_by_builtin, imported_module, module_attribute
 from contractlint.evaluate.origins.prefixes import pattern_test, starts_with, without_start
 from contractlint.evaluate.origins.promises import resolved
-from contractlint.evaluate.origins.queries import closures, is_from_under, spellings, string
+from contractlint.evaluate.origins.queries import closures, is_from, is_from_under, only, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.rust_summaries import summarize_rust
 from contractlint.evaluate.origins.state import is_derived, reactive, reference, use_context, use_state
@@ -101,6 +101,19 @@ def _injected(site: Site) -> Origin | None:
 def _merged(site: Site) -> Origin | None:
     spreads = tuple(form.Spread(argument.span, argument) for argument in site.form.arguments)
     return Record(site.span, form.RecordOf(site.span, spreads + site.keywords.form.parts), site.frame)
+
+
+def _copied(owner: Origin, site: Site) -> Origin | None:
+    """The `copy()` of a dictionary."""
+    callee = site.form.callee
+    if site.form.arguments or not isinstance(callee, form.Member) or not isinstance(only(owner), Record):
+        return None
+    return Record(site.span, form.RecordOf(site.span, (form.Spread(callee.span, callee.target),)), site.frame)
+
+
+def _run_in_context(owner: Origin, site: Site) -> Origin | None:
+    is_storage = is_from(owner, "async_hooks.AsyncLocalStorage()", "node:async_hooks.AsyncLocalStorage()")
+    return _run_elsewhere(site, 1) if is_storage else None
 
 
 def _listed(site: Site) -> Origin | None:
@@ -311,7 +324,9 @@ def _keys(site: Site) -> Origin | None:
 
 def _values(site: Site) -> Origin | None:
     pairs = _entries(site)
-    return pairs and Items(site.span, lambda: [items_of(pair)[1] for pair in items_of(pairs)])
+    if pairs is None or not items_of(pairs):
+        return None  # A callback may fill one that starts out empty.
+    return Items(site.span, lambda: [items_of(pair)[1] for pair in items_of(pairs)])
 
 
 def _upper(site: Site) -> Origin | None:
@@ -334,6 +349,7 @@ FUNCTIONS: dict[str, Summary] = {
     **dict.fromkeys(("Object.freeze", "Promise.resolve", "String", "encodeURI"), _first),
     "types.MappingProxyType": _first,
     **dict.fromkeys(("react.useCallback", "builtins.str", "copy.copy", "copy.deepcopy"), _first),
+    "structuredClone": _first,
     "urllib.parse.quote": _quoted,
     **dict.fromkeys(("encodeURIComponent", "net/url.PathEscape", "net/url.QueryEscape"), _escaped),
     **dict.fromkeys(("builtins.list", "builtins.tuple", "Array.from"), _listed),
@@ -373,6 +389,8 @@ METHODS: dict[str, Callable[[Origin, Site], Origin | None]] = {
     "split": _split,
     "concat": _concat,
     "bind": _bound,
+    "copy": _copied,
+    "run": _run_in_context,
     "run_in_executor": lambda _, site: _run_elsewhere(site, 1),
     "JoinPath": _below_url,
     "String": _same_text,

@@ -1,15 +1,16 @@
 """The shapes of what a function puts in a table or a cache, and takes out again."""
 
+import re
 from collections.abc import Iterator
 
 from contractlint.core.source import Span
 from contractlint.endpoints.clients.parents import parent_of
 from contractlint.endpoints.payloads import is_open, shape_of, with_added_keys
 from contractlint.evaluate.origins.calling import enter
-from contractlint.evaluate.origins.flow import Flow, flow_of
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.queries import call_of, closures, is_from, only
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Frame, Origin, Record, Result, Site
+from contractlint.evaluate.origins.values import Element, Frame, Origin, Record, Result, Site
 from contractlint.ir import form
 from contractlint.notations.stated import declaration_of
 from contractlint.shapes.model import Array, Object, Shape, union
@@ -116,7 +117,7 @@ def _as_changed(shape: Shape, home: Frame, table: str | None) -> Shape | None:
         flow = flow_of(frame.code)
         if any(method in _MERGERS and owner.span.text != table for method, owner, _ in flow.method_calls):
             return None
-        if any(_hands_value_on(call, flow, table) for call in flow.calls):
+        if any(_hands_value_on(call, frame, table) for call in flow.calls):
             return None
         for write in flow.writes:
             if isinstance(write.target, form.Member) and write.target.target.span.text != table:
@@ -125,11 +126,11 @@ def _as_changed(shape: Shape, home: Frame, table: str | None) -> Shape | None:
     return with_added_keys(shape, added)
 
 
-def _hands_value_on(call: form.Call, flow: Flow, table: str | None) -> bool:
+def _hands_value_on(call: form.Call, frame: Frame, table: str | None) -> bool:
     """As in `for (const row of table.values()) enrich(row)`."""
     names = (given for given in call.arguments if call.discarded and isinstance(given, form.Name))
-    loops = (binder for name in names for binder in flow.read_by(name) if isinstance(binder, form.ForEach))
-    return any(table in loop.source.mentions for loop in loops)
+    items = (item for item in map(frame.trace, names) if isinstance(item, Element))
+    return any(table in re.findall(r"\w+", item.collection.span.text) for item in items)
 
 
 def _with_callbacks(frame: Frame) -> Iterator[Frame]:

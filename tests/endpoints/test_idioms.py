@@ -20,6 +20,9 @@ async def kites():
     BUILD
 """
 SCRIPT = """import express from "express";
+import Database from "better-sqlite3";
+import mysql from "mysql2/promise";
+import { Pool } from "pg";
 import { cache, rows } from "store";
 interface Toy { id: string; kind: string; KEY: string }
 const one = (row) => ({ id: row.id, kind: "a", KEY: row.label });
@@ -61,6 +64,8 @@ FILL_MAP = "const by = new Map(); rows().forEach((row) => { by.set(row.id, one(r
 FILL_DICT = "by = {}\nfor row in rows(): by[row.id] = one(row)\n"
 SEND_VALUES = 'return {"kites": list(by.values())}'
 READ_CACHE = 'const hit = await cache.get("k"); if (hit) return response.json(JSON.parse(hit));'
+SELECT = '"SELECT k.id, coalesce(a, b) AS kind, KEY FROM kites k"'
+SEND_ROWS = 'return {"kites": [dict(row) for row in found]}'
 SHOW = "show(kite.id, kite.kind, kite.name.trim())"
 GET = 'const page = await (await fetch("/kites")).json();'
 MARKUP = (
@@ -109,6 +114,15 @@ def reading(code):
         (TS, "send(response, await Promise.resolve(page().kites).catch(() => []))"),
         (TS, "send(response, rows().map((row) => row.parts.map(one)).flat())"),
         (TS, "response.json(wrap(rows().map(one)))"),
+        (TS, f"send(response, new Database().prepare({SELECT}).all())"),
+        (
+            TS,
+            f"const {{ rows }} = await new Pool().query({SELECT} + request.query.by); send(response, rows)",
+        ),
+        (TS, f"const [rows] = await mysql.createPool().execute({SELECT}); send(response, rows)"),
+        (PY, f"found = cache.execute({SELECT}).fetchall()\n" + SEND_ROWS),
+        (PY, f"cache.execute({SELECT})\nfound = cache.fetchall()\n" + SEND_ROWS),
+        (PY, f"found = await cache.fetch({SELECT})\n" + SEND_ROWS),
         (ROUTE, 'named("kites", list)'),
         (ROUTE, "named(list)"),
         (MAIN, "send(c, store.All())"),
@@ -145,6 +159,19 @@ def test_a_key_that_the_server_renames_is_found(tmp_path, path, build):
         (TS, READ_CACHE + 'cache.set("other", JSON.stringify(page())); response.json(page())'),
         (TS, "response.json(JSON.parse(JSON.stringify(page()), rows))"),
         (TS, "const found = wrap(rows().map(one)); found.kites = rows(); response.json(found)"),
+        (TS, 'send(response, new Database().prepare("SELECT k.*, id, kind, KEY FROM kites k").all())'),
+        (TS, "send(response, new Database().prepare(`SELECT id, kind, KEY ${rows()} FROM kites`).all())"),
+        (
+            TS,
+            f"const all = new Database().prepare({SELECT}).all(); all.forEach((one) => {{ one.name = 1; }});"
+            "send(response, all)",
+        ),
+        (TS, 'send(response, (await new Pool().query("SELECT id, kind, a AS Name FROM kites")).rows)'),
+        (
+            PY,
+            f"if rows(): cache.execute(rows())\nelse: cache.execute({SELECT})\n"
+            "found = cache.fetchall()\n" + SEND_ROWS,
+        ),
         (MAIN, "send(c, others())"),
         (MAIN, "var page Page; page.Kites = store.All(); page.Kites = others(); c.JSON(200, page)"),
     ],

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from contractlint.core.errors import InputError
 from contractlint.endpoints.payloads import record_shape, same_list, shape_of, with_known_parts
 from contractlint.endpoints.python_changes import with_later_keys
+from contractlint.endpoints.selected_rows import selected_in_python
 from contractlint.endpoints.stored_values import stored_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.classes import find_member, member_of, own_classes
@@ -17,6 +18,7 @@ from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.operators import truth_of
 from contractlint.evaluate.origins.orms import queried_model
 from contractlint.evaluate.origins.queries import closures, constant_strings, is_from, string
+from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.types import instance_of
 from contractlint.evaluate.origins.values import (
     Attribute,
@@ -78,7 +80,7 @@ def shape_of_value(origin: Origin) -> Shape | None:
         case Result(site=site) if stored := stored_shape(site):
             return stored
         case Record():
-            return with_later_keys(record_shape(origin), origin, origin.frame)
+            return with_later_keys(record_shape(origin, partial(_part_of, origin)), origin, origin.frame)
         case Attribute(name="data") if serializer := serializer_made(origin.owner):
             made = _maker(origin)
             return with_later_keys(serializer.writes, origin, made.frame) if made else serializer.writes
@@ -158,6 +160,11 @@ def _method_result(method: Attribute, site: Site) -> Shape | None:
     if method.name in _DUMPS:
         return dumped(shape_of(method.owner), site, by_alias=False)
     return shape_of(method.owner) if method.name == "model_copy" else None
+
+
+def _part_of(record: Record, part: Origin) -> Shape:
+    row = selected_in_python(part) if part in contents_of(record).others else None
+    return row or shape_of(part)
 
 
 def _always_at(table: Origin, key: str) -> Shape | None:

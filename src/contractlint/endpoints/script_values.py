@@ -19,6 +19,7 @@ from contractlint.endpoints.payloads import (
     with_added_keys,
 )
 from contractlint.endpoints.script_instances import instance_shape
+from contractlint.endpoints.selected_rows import selected_in_script
 from contractlint.endpoints.stored_values import stored_shape
 from contractlint.evaluate.origins.calling import result_of
 from contractlint.evaluate.origins.flow import flow_of
@@ -40,7 +41,7 @@ from contractlint.evaluate.origins.values import (
     one_of,
 )
 from contractlint.ir import form
-from contractlint.notations.databases.queries import rows_in_script
+from contractlint.notations.databases.queries import rows_in_script, with_later_changes
 from contractlint.shapes.model import Anything, Array, Boolean, Number, Shape, String, union
 from contractlint.shapes.normal import normalize
 
@@ -80,6 +81,8 @@ def shape_of_value(origin: Origin) -> Shape | None:
         return instance_shape(origin)
     if encoded := encoder_result(origin):
         return shape_of(encoded)
+    if selected := selected_in_script(origin):
+        return with_later_changes(selected[0], selected[1].frame)
     match origin:
         case Attribute(name="data", owner=Result(site=Site(callee=Attribute(name="safeParse")) as parsing)):
             return _parsed(parsing)

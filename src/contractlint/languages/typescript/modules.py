@@ -206,6 +206,9 @@ class Scope:
         target = self.resolve(specifier, space)
         if target.external:
             return External(target.package, target.module, (), self.file.path, specifier)
+        if target.file is None and {"generated", "prisma"} <= set(specifier.split("/")):
+            # Prisma writes its client to a folder that is not checked in.
+            return External("@prisma/client", "@prisma/client", (), self.file.path, specifier)
         if target.file is None:
             cause = "is a package whose source was not found" if target.kind == "package" else "leads nowhere"
             raise Unresolved(f"the import `{specifier}` {cause}", self.file.span(at))

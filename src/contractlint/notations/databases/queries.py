@@ -58,7 +58,7 @@ def rows_in_script(made: Origin, site: Site) -> Shape | None:
         shape = _drizzle_found(method, site)
     elif method in (*_TYPEORM_ONE, *_TYPEORM_MANY):
         shape = _typeorm_rows(method, site)
-    return _with_later_changes(_past_filters(shape, made), site.frame) if shape else None
+    return with_later_changes(_past_filters(shape, made), site.frame) if shape else None
 
 
 def rows_in_python(made: Result) -> Shape | None:
@@ -86,7 +86,7 @@ def row_in_python(model: Class | None, frame: Frame) -> Shape | None:
         for entry in owner.form.definitions
         if entry.kind != "function" and entry.name not in row.fields and not entry.name.startswith("_")
     }
-    return _with_later_changes(replace(row, fields=row.fields | relations), frame)
+    return with_later_changes(replace(row, fields=row.fields | relations), frame)
 
 
 def column_declared_by(site: Site) -> Shape | None:
@@ -245,7 +245,7 @@ def _conditions(query: Origin) -> Iterator[str]:
             yield from (one.span.text for one in alternatives(options_among(site).given.get("where")))
 
 
-def _with_later_changes(shape: Shape, frame: Frame) -> Shape:
+def with_later_changes(shape: Shape, frame: Frame) -> Shape:
     """Code on the way to the response may set a key of a row, so nothing is known of such a key."""
     flows = [flow_of(caller.code) for caller in frame.callers()]
     flows += [flow_of(function) for flow in flows for function in flow.functions]

@@ -47,7 +47,8 @@ export const GET = BUILD;
 GO = """package main
 import "github.com/gin-gonic/gin"
 type Toy struct { ID string `json:"id"`; Kind string `json:"kind"`; Label string `json:"KEY"` }
-type Page struct { Kites any `json:"kites"` }
+type Page struct { Kites any `json:"kites"`; Note string `json:"note"` }
+func fail(c *gin.Context, err error) { c.JSON(200, Page{Note: err.Error()}) }
 type Store interface { All() []Toy; Groups() [][]Toy }
 var config = struct { Services struct { Store Store } }{}
 var store Store
@@ -127,6 +128,7 @@ def reading(code):
         (ROUTE, "named(list)"),
         (MAIN, "send(c, store.All())"),
         (MAIN, "send(c, config.Services.Store.All())"),
+        (MAIN, "if err := check(); err != nil { fail(c, err); return }; send(c, store.All())"),
         (MAIN, "send(c, store.All()[:10])"),
         (MAIN, "send(c, store.Groups()[0])"),
         (MAIN, "var page Page; page.Kites = store.All(); c.JSON(200, page)"),
@@ -184,6 +186,9 @@ def test_a_reply_that_may_have_the_key_raises_no_alarm(tmp_path, path, build):
     "code",
     [
         GET + f'if (!page || typeof page !== "object") throw new Error(); page.kites.map((kite) => {SHOW})',
+        "function sure(body) { if (body.ok) return body; return body.reason; }"
+        + GET.replace("page", "body")
+        + f"sure(body).kites.map((kite) => {SHOW})",
         GET + f"[...page.kites].reverse().map((kite) => {SHOW})",
         GET + f"page.kites.reduce((all, kite) => all + {SHOW}, 0)",
         GET + f"page.kites.sort((other, kite) => {SHOW})",
@@ -212,3 +217,21 @@ def test_a_key_that_the_client_reads_is_compared(tmp_path, code):
 )
 def test_a_key_that_may_come_from_elsewhere_raises_no_alarm(tmp_path, code):
     assert drifted(tmp_path, "label", PY, "return page()", reading(code)) == []
+
+
+@pytest.mark.parametrize("source", ["./generated/prisma/client", "../prisma/generated/client"])
+def test_a_prisma_client_that_is_not_checked_in_gives_rows(tmp_path, source):
+    build = "send(response, await new PrismaClient().toy.findMany())"
+    server = f'import {{ PrismaClient }} from "{source}";\n' + SCRIPT.replace("BUILD", build)
+
+    def fields(key):
+        schema = f"model Toy {{\n id String @id\n kind String\n {key} String\n}}\n"
+        files = {
+            TS: server.replace("Toy", "Other"),
+            "web/schema.prisma": schema,
+            "site/main.ts": lists.CLIENT,
+        }
+        return [finding.field for finding in audited(tmp_path / key, files, everything=True).findings]
+
+    assert fields("name") == []
+    assert fields("label") == ["kites[].name"]

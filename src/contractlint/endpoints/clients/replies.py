@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from contractlint.endpoints.clients.parents import gives_value_of, parent_of, parents_in
+from contractlint.endpoints.clients.parents import gives_value_of, is_on_failure, parent_of, parents_in
 from contractlint.endpoints.clients.reply_hooks import hand_back
 from contractlint.endpoints.clients.reply_methods import through_method
 from contractlint.endpoints.clients.reply_states import (
@@ -186,7 +186,7 @@ class Reader(Walk):
         leaves = [
             leave
             for leave in flow_of(helper.form).returns
-            if not isinstance(leave.value, form.Constant | None)
+            if not isinstance(leave.value, form.Constant | None) and not is_on_failure(leave, helper.form)
         ]
         if results and not position.holds and not self._carriers.issuperset(leaves):
             self.notes.types, self.notes.keys = types, keys

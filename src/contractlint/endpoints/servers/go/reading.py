@@ -48,3 +48,4 @@ class Reading(Struct, eq=False):
         self.replies += other.replies
         self.statuses += other.statuses
         self.lost |= other.lost
+        self.frames += (frame for frame in other.frames if frame not in self.frames)

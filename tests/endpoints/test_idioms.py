@@ -67,6 +67,7 @@ SEND_VALUES = 'return {"kites": list(by.values())}'
 READ_CACHE = 'const hit = await cache.get("k"); if (hit) return response.json(JSON.parse(hit));'
 SELECT = '"SELECT k.id, coalesce(a, b) AS kind, KEY FROM kites k"'
 SEND_ROWS = 'return {"kites": [dict(row) for row in found]}'
+REPLY = 'return page() | {"ok": True}'
 SHOW = "show(kite.id, kite.kind, kite.name.trim())"
 GET = 'const page = await (await fetch("/kites")).json();'
 MARKUP = (
@@ -200,8 +201,8 @@ def test_a_reply_that_may_have_the_key_raises_no_alarm(tmp_path, path, build):
     ],
 )
 def test_a_key_that_the_client_reads_is_compared(tmp_path, code):
-    assert drifted(tmp_path, "name", PY, "return page()", reading(code)) == []
-    assert "kites[].name" in drifted(tmp_path, "label", PY, "return page()", reading(code))
+    assert drifted(tmp_path, "name", PY, REPLY, reading(code)) == []
+    assert "kites[].name" in drifted(tmp_path, "label", PY, REPLY, reading(code))
 
 
 @pytest.mark.parametrize(
@@ -216,7 +217,7 @@ def test_a_key_that_the_client_reads_is_compared(tmp_path, code):
     ],
 )
 def test_a_key_that_may_come_from_elsewhere_raises_no_alarm(tmp_path, code):
-    assert drifted(tmp_path, "label", PY, "return page()", reading(code)) == []
+    assert drifted(tmp_path, "label", PY, REPLY, reading(code)) == []
 
 
 @pytest.mark.parametrize("source", ["./generated/prisma/client", "../prisma/generated/client"])

@@ -4,8 +4,9 @@ Start at `model`, which has `Endpoint` and `Call`, and at `survey`, which runs t
 
 1. Find. `scope` says which files count. `servers/` gives their endpoints and `clients/` their calls.
    `payloads` gives the shape of a value that is sent, with `script_values`, `python_values` and `go_values`
-   for what each language makes, and `script_instances` for a script's own classes. `usage` follows what code
-   does with a value that has no type, and `triggers` takes apart the tests that refuse one.
+   for what each language makes, and `script_instances` for a script's own classes. `stored_values` reads
+   tables and caches, and `selected_rows` raw SQL. `usage` follows what code does with a value that has no
+   type, and `triggers` takes apart the tests that refuse one.
 2. Link. `linking` gives the `links`: `matching` compares paths, and `bases`, `prefixes` and `proxies` settle
    what the code leaves open. `diagnosis` says why a call has no endpoint, `slips` which one it just misses,
    and `unread_routes` whether one may exist all the same.

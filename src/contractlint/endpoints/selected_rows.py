@@ -25,12 +25,12 @@ def selected_in_script(origin: Origin) -> tuple[Shape, Site] | None:
         case Result(site=site) if found := match_name(site.callee, _SQLITE):
             prepared = only(getattr(only(site.callee), "owner", None))
             row = _row(prepared.site.argument(0)) if isinstance(prepared, Result) else None
-            return row and (Array(origin.span, row) if found[1] == "all" else row, site)
+            return (Array(origin.span, row) if found[1] == "all" else row, site) if row else None
         case Attribute(name="rows" | "0") if isinstance(result := only(origin.owner), Result):
             is_postgres = origin.name == "rows"
             if match_name(result.site.callee, _POSTGRES if is_postgres else _MYSQL):
                 row = _row(result.site.argument(0), folds_case=is_postgres)
-                return row and (Array(origin.span, row), result.site)
+                return (Array(origin.span, row), result.site) if row else None
     return None
 
 

@@ -117,6 +117,8 @@ def _as_changed(shape: Shape, home: Frame, table: str | None) -> Shape | None:
         flow = flow_of(frame.code)
         if any(method in _MERGERS and owner.span.text != table for method, owner, _ in flow.method_calls):
             return None
+        if re.search(r"\b(?:delete|del) \w+[.\[]", frame.code.span.text):
+            return None
         if any(_hands_value_on(call, frame, table) for call in flow.calls):
             return None
         for write in flow.writes:

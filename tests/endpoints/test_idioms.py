@@ -42,6 +42,11 @@ function named(first, second) {
   if (typeof first === "string") return scoped(second);
   return scoped(first);
 }
+const guarded = (handler) => async (request) => {
+  const user = await rows(request);
+  if (user instanceof Response) return user;
+  return handler(user);
+};
 export const GET = BUILD;
 """
 GO = """package main
@@ -127,6 +132,7 @@ def reading(code):
         (PY, f"found = await cache.fetch({SELECT})\n" + SEND_ROWS),
         (ROUTE, 'named("kites", list)'),
         (ROUTE, "named(list)"),
+        (ROUTE, "scoped(guarded(list))"),
         (MAIN, "send(c, store.All())"),
         (MAIN, "send(c, config.Services.Store.All())"),
         (MAIN, "if err := check(); err != nil { fail(c, err); return }; send(c, store.All())"),
@@ -232,6 +238,7 @@ def test_a_prisma_client_that_is_not_checked_in_gives_rows(tmp_path, source):
             "web/schema.prisma": schema,
             "site/main.ts": lists.CLIENT,
         }
+        files["web/schema-old.prisma"] = schema.replace(key, "title")
         return [finding.field for finding in audited(tmp_path / key, files, everything=True).findings]
 
     assert fields("name") == []

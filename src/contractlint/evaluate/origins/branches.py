@@ -28,6 +28,7 @@ _SOME_VALUE = object()
 _RECASINGS = ("toLowerCase", "toUpperCase", "lower", "upper")
 _EQUALITIES = ("==", "is", "loosely ==")
 _MAX_STEPS = 8
+RESPONSE_CLASSES = frozenset({"Response", "NextResponse"})
 
 
 def is_dead(node: Form, frame: Frame) -> bool:
@@ -95,6 +96,17 @@ def is_tested_for(name: str, node: Form, frame: Frame) -> bool:
         and _contains(guard.then, node)
         for guard in flow_of(frame.code).guards.get(node, ())
     )
+
+
+def is_response(name: str, node: Form, frame: Frame) -> bool:
+    """Whether it runs only if this variable is an instance of the web's `Response`."""
+    for guard in flow_of(frame.code).guards.get(node, ()):
+        match guard:
+            case form.If(test=form.Operation(operator="instanceof", operands=[tested, named])):
+                is_asked = tested.span.text == name and named.span.text in RESPONSE_CLASSES
+                if is_asked and _contains(guard.then, node):
+                    return True
+    return False
 
 
 def _finds_blank(test: Form, name: str) -> bool:

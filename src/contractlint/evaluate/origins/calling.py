@@ -2,7 +2,13 @@
 
 from functools import partial
 
-from contractlint.evaluate.origins.branches import hands_back_blank, is_dead, is_tested_for
+from contractlint.evaluate.origins.branches import (
+    RESPONSE_CLASSES,
+    hands_back_blank,
+    is_dead,
+    is_response,
+    is_tested_for,
+)
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.types import bind_types
 from contractlint.evaluate.origins.values import (
@@ -15,6 +21,7 @@ from contractlint.evaluate.origins.values import (
     Literal,
     Origin,
     Record,
+    Result,
     Site,
     Type,
     Typed,
@@ -102,10 +109,21 @@ def returned(frame: Frame) -> Origin:
     leaves = flow_of(frame.code).returns
     live = [leave for leave in leaves if not is_dead(leave, frame)] if len(leaves) > 1 else leaves
     live = [leave for leave in live if not hands_back_blank(leave, frame)] or live
-    values = [_given_back(leave.value, leave, frame) for leave in live if leave.value]
+    values = [value for leave in live for value in _values_of(leave, frame, is_last=leave is live[-1])]
     if not values and _is_abstract(frame):
         return Unknown(span, "a subclass says what this gives")
     return one_of(span, values) if values else Literal(span, UNDEFINED)
+
+
+def _values_of(leave: form.Leave, frame: Frame, *, is_last: bool) -> list[Origin]:
+    """`if (user instanceof Response) return user` passes a refusal on, and never the user."""
+    if leave.value is None:
+        return []
+    value = _given_back(leave.value, leave, frame)
+    if is_last or not isinstance(leave.value, form.Name) or not is_response(leave.value.name, leave, frame):
+        return [value]
+    calls = (option for option in alternatives(value) if isinstance(option, Result))
+    return [call for call in calls if not RESPONSE_CLASSES.isdisjoint(call.site.form.callee.mentions)]
 
 
 def _is_abstract(frame: Frame) -> bool:

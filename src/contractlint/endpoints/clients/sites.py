@@ -44,10 +44,11 @@ class Sites:
     def of_libraries(self) -> Iterator[Site]:
         libraries, texts = self._libraries, self._texts
         signed = {path for client, paths in libraries.signed.items() if client.methods for path in paths}
-        makers = texts.matching(_MAKES_A_CLIENT, signed)
+        makers = list(texts.matching(_MAKES_A_CLIENT, signed))
         names = (
             with_aliases(texts, libraries.functions)
             | texts.default_imports(makers)
+            | texts.results_of(texts.client_hooks(makers))
             | callable_names(libraries)
             | transport_names(libraries)
         )

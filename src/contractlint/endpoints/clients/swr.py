@@ -7,7 +7,7 @@ from contractlint.endpoints.clients.libraries import Libraries
 from contractlint.endpoints.clients.parents import parents_in
 from contractlint.endpoints.clients.replies import Reader
 from contractlint.endpoints.clients.request import BODY, Position, Request, first_type, given, option
-from contractlint.endpoints.clients.urls import depends_on
+from contractlint.endpoints.clients.urls import depends_on, targets_of
 from contractlint.evaluate.origins.calling import enter, result_of
 from contractlint.evaluate.origins.queries import closures, is_from
 from contractlint.evaluate.origins.search import words
@@ -45,7 +45,9 @@ def read(site: Site, callee: Origin, libraries: Libraries) -> Request | None:
     passed: dict[Closure, Given] = site.__dict__.setdefault("passed", {})
     others = [] if is_from(callee, "swr/mutation") else [Literal(site.span, UNDEFINED)] * 3
     frame = enter(functions[0], passed.setdefault(functions[0], Given([key, *others])), site.frame)
-    inner = next(libraries.requests_within(frame), None)
+    # A fetcher may have one way for a key that is a list, and another for a path.
+    ways = list(libraries.requests_within(frame))
+    inner = min(ways, key=lambda way: not any(target.path for target in targets_of(way)), default=None)
     if inner is None or not _takes_the_key(inner, functions[0], libraries):
         return None if inner else request
     return _with_reply(replace(inner, site=site, library="swr"), _fetched(inner, frame), pages)

@@ -43,6 +43,11 @@ class Texts:
             for name in _assigned_names(project, path, maker)
         }
 
+    def client_hooks(self, makers: Iterable[str]) -> set[str]:
+        """The hooks that may give a client: those of the files that make one, and those named after axios."""
+        paths = {*makers, *self.holding("const useAxios", "function useAxios")}
+        return {hook for path in paths for hook in _declared_hooks(self.project, path)}
+
     def exporting_by_default(self, members: Iterable[str]) -> set[str]:
         """The files whose default export is one of these members, as in `export default new Api().send`."""
         return {
@@ -73,6 +78,11 @@ def _matches(text: str, pattern: str, flags: int) -> bool:
 @scan
 def _members_exported(text: str) -> list[str]:
     return _DEFAULT_MEMBER.findall(text)
+
+
+@scan
+def _declared_hooks(text: str) -> list[str]:
+    return _HOOK.findall(text)
 
 
 @scan

@@ -6,6 +6,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.components import own_function
+from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.settings import member_setting
 from contractlint.evaluate.origins.types import instances_of
@@ -51,6 +52,8 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             return _exported(tracer, owner, name, span)
         case Record():
             return _of_record(tracer, owner, name, span)
+        case Closure() if assigned := _assigned_to(owner, name):
+            return one_of(span, assigned)
         case Instance() | Class():
             return member_of(owner, name, span) or Attribute(span, owner, name)
         case Items() if name.isdigit() and not any(isinstance(item, Element) for item in owner.items):
@@ -124,6 +127,19 @@ def _of_record(tracer: Tracing, record: Record, name: str, span: Span) -> Origin
     if isinstance(value, Closure) and value.form.receiver == "this" and value.receiver is None:
         value.receiver = record
     return member_setting(record, name, value)
+
+
+def _assigned_to(function: Closure, name: str) -> list[Origin]:
+    """What the top level puts on a function, as in `request.get = …`."""
+    definition = function.frame.definition
+    if definition is None or f"{definition.name}.{name} =" not in function.span.source.text:
+        return []
+    return [
+        frame.trace(write.value)
+        for frame in function.frame.tracer.later_code(definition)
+        for write in flow_of(frame.code).writes
+        if write.target.span.text == f"{definition.name}.{name}"
+    ]
 
 
 def _of_typed(tracer: Tracing, owner: Typed, name: str, span: Span) -> Origin:

@@ -126,11 +126,13 @@ class Tracer:
             if other.kind == "statement" and other.extent.start > definition.extent.start
         ]
 
-    def later_code(self, variable: Definition) -> list[Frame]:
-        """Its neighbours, and the later variables whose values mention it."""
-        others = (other for other in self._outline_around(variable) if other.kind == "variable")
-        later = (self.frame_of(other) for other in others if other.extent.start > variable.extent.start)
-        return [*self.neighbours(variable), *later]
+    def later_code(self, definition: Definition) -> list[Frame]:
+        """The later top-level statements and variables of its file that mention it."""
+        return [
+            self.frame_of(other)
+            for other in self._outline_around(definition)
+            if other.kind in ("statement", "variable") and other.extent.start > definition.extent.start
+        ]
 
     def _outline_around(self, definition: Definition) -> list[Definition]:
         try:

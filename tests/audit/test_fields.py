@@ -237,3 +237,44 @@ export async function GET() {{
         + ";\nconsole.log(loan.due_on);\n",
     }
     assert confident(tmp_path, files) == expected
+
+
+def test_a_method_of_a_path_parameter_s_text_is_no_parameter(tmp_path):
+    server = """import { Hono } from "hono";
+const app = new Hono();
+app.get("/kites/:id/:part", (c) => c.json({ id: c.req.param("id").replace("-", "") }));
+export default app;
+"""
+    result = audited(tmp_path, {"web/server.ts": server, "site/main.ts": 'fetch("/kites/1/2");'})
+    assert result.summary["linked_calls"] == 1 and result.findings == []
+
+
+def test_a_top_level_name_holds_a_reply_only_until_it_is_bound_again(tmp_path):
+    server = """from fastapi import FastAPI
+app = FastAPI()
+@app.post("/users")
+def add(): return {"login": "a"}
+@app.get("/token")
+def token(): return {"token": "a"}
+"""
+    script = """import requests
+reply = requests.post("http://localhost:8000/users")
+reply = requests.get("http://localhost:8000/token")
+token = reply.json()["token"]
+"""
+    result = audited(tmp_path, {"api/main.py": server, "api/setup_users.py": script})
+    assert result.summary["linked_calls"] == 2 and result.findings == []
+
+
+def test_a_dictionary_whose_own_method_may_add_to_it_is_read_to_an_end(tmp_path):
+    server = """from flask import Flask, jsonify
+app = Flask(__name__)
+@app.get("/tally")
+def tally():
+    counts = {"total": 1}
+    counts.setdefault("parts", {})
+    return jsonify({"meta": counts})
+"""
+    client = 'const reply = await (await fetch("/tally")).json();\nshow(reply.meta.parts);\n'
+    result = audited(tmp_path, {"api/main.py": server, "web/main.ts": client})
+    assert result.summary["typed_calls"] == 1 and result.findings == []

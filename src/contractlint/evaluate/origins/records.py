@@ -19,6 +19,7 @@ from contractlint.evaluate.origins.values import (
     Origin,
     Record,
     Site,
+    Text,
     Typed,
     alternatives,
     is_falsy,
@@ -107,12 +108,12 @@ def _list_items(made: Items, node: form.ListOf, frame: Frame) -> list[Origin]:
 
 
 def _pushed_by_callbacks(made: Items, frame: Frame) -> Iterator[Origin]:
-    """As in `rows.forEach(row => list.push(…))`."""
+    """As in `rows.forEach(row => list.push(…))`, but for pieces of text, which are joined in any number."""
     for function in flow_of(frame.code).functions:
         if ".push(" in function.span.text and isinstance(closure := frame.trace(function), Closure):
             inner = enter(closure)
             for _, site in _method_calls(made, inner, ("push",)):
-                yield from site.positional
+                yield from (item for item in site.positional if not isinstance(item, Text))
             yield from _pushed_by_callbacks(made, inner)
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from functools import partial
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -127,12 +128,12 @@ class Tracer:
         ]
 
     def later_code(self, definition: Definition) -> list[Frame]:
-        """The later top-level statements and variables of its file that mention it."""
-        return [
-            self.frame_of(other)
-            for other in self._outline_around(definition)
-            if other.kind in ("statement", "variable") and other.extent.start > definition.extent.start
-        ]
+        """The later top-level statements and variables that mention it, until its name is bound again."""
+        later = (
+            one for one in self._outline_around(definition) if one.extent.start > definition.extent.start
+        )
+        own = takewhile(lambda one: one.name != definition.name, later)
+        return [self.frame_of(one) for one in own if one.kind in ("statement", "variable")]
 
     def _outline_around(self, definition: Definition) -> list[Definition]:
         try:

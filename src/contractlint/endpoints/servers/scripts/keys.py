@@ -88,7 +88,10 @@ def path_keys(handlers: Sequence[Visit], middleware: Sequence[Visit]) -> dict[st
 def _is_of_path(member: form.Member, frame: Frame, held: set[str]) -> bool:
     if held.isdisjoint(member.target.mentions):
         return False
-    return not _PATH_PARAMETERS.isdisjoint(request_names(frame.trace(member.target)))
+    owner = frame.trace(member.target)
+    # `param()` gives them all, and `param("id")` the text of one.
+    is_one = any(isinstance(made, Result) and made.site.form.arguments for made in alternatives(owner))
+    return not is_one and not _PATH_PARAMETERS.isdisjoint(request_names(owner))
 
 
 def has_fallback(value: Origin) -> bool:

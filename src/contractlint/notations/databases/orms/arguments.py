@@ -41,7 +41,10 @@ def known_entries(origin: Origin | None) -> dict[str, Origin] | None:
 
 def method_chain(origin: Origin | None) -> Iterator[tuple[str, Site]]:
     """The calls of `a().b().c()` from the last to the first, each with its method's name, if it has one."""
-    while isinstance(made := only(origin), Result):
+    seen: set[Origin] = set()
+    # In `self.query = self.query.filter(…)`, the chain leads back to itself.
+    while isinstance(made := only(origin), Result) and made not in seen:
+        seen.add(made)
         callee = only(made.site.callee)
         yield callee.name if isinstance(callee, Attribute) else "", made.site
         origin = callee.owner if isinstance(callee, Attribute) else None

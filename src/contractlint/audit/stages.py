@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import starmap
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -125,7 +124,8 @@ def _in_use(
         # Where two parties call each other, the calls show what travels between them.
         is_joined = joined.issuperset(frozenset((holder.home, lacker.home)) for holder, lacker, _ in ends)
         is_doubt = (judged.is_inferred and is_overruled) or (judged.is_loose and is_joined)
-        if finding.severity == "error" and not is_doubt and not all(starmap(usage.knows, used)):
+        is_known = (usage.knows(lacker, words) for lacker, words in used)
+        if finding.severity == "error" and not is_doubt and not all(is_known):
             assessment.group.reported.append((finding.code, finding.field or ""))
             yield judged
         else:

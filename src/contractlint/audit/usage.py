@@ -4,7 +4,7 @@ from contractlint.audit.inventory import Inventory
 from contractlint.languages.table import open_module
 from contractlint.pairing.entries import Entry
 from contractlint.pairing.homes import Home
-from contractlint.pairing.names import name_words
+from contractlint.pairing.names import name_words, stem
 from contractlint.project.search import Corpus, files_holding, holds_name
 
 
@@ -25,9 +25,12 @@ class Usage:
         """Whether its party spells a value or a field. A slip is one that the party has never heard of.
 
         A single word has many meanings, so it counts only in the files that name the declaration.
+        A file that declares a namesake may only have a better copy, and so does not count.
         """
         code = Corpus(self._project, self._code.get(entry.home.language, ()))
         paths = {path for path in code.naming(*spellings) if self._inventory.home_of(path) == entry.home}
+        namesakes = self._inventory.by_stem.get(stem(entry.name), ())
+        paths -= {other.path for other in namesakes if (other.path, other.name) != (entry.path, entry.name)}
         if paths and len(name_words(spellings[0])) < 2:
             paths &= set(code.naming(_own_name(entry)))
         return bool(paths)

@@ -278,3 +278,34 @@ def tally():
     client = 'const reply = await (await fetch("/tally")).json();\nshow(reply.meta.parts);\n'
     result = audited(tmp_path, {"api/main.py": server, "web/main.ts": client})
     assert result.summary["typed_calls"] == 1 and result.findings == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (
+            "web/src/setupProxy.js",
+            'module.exports = (app) => app.use(pass({ pathRewrite: { "^/api": "" } }));',
+        ),
+        ("nginx/site.conf", "location ~ ^/api { rewrite ^/api/?(.*)$ /$1 break; proxy_pass $server; }"),
+    ],
+)
+def test_a_proxy_takes_the_prefix_off(tmp_path, path, text):
+    files = {
+        "api/main.py": FASTAPI + '@app.get("/kites")\ndef kites(): ...\n',
+        "web/main.ts": 'fetch("/api/kites");',
+    }
+    assert audited(tmp_path / "without", files).summary["linked_calls"] == 0
+    assert audited(tmp_path / "with", files | {path: text}).summary["linked_calls"] == 1
+
+
+def test_a_body_may_come_from_a_json_file(tmp_path):
+    files = {
+        "api/main.py": FASTAPI
+        + 'class Kite(BaseModel):\n span: int\n@app.post("/kites")\ndef add(kite: Kite): ...\n',
+        "web/samples.json": '{"kite": {"span": 1}}',
+        "web/main.ts": 'import samples from "./samples.json";\n'
+        'fetch("/kites", { method: "POST", body: JSON.stringify(samples.kite) });\n',
+    }
+    result = audited(tmp_path, files)
+    assert result.summary["linked_calls"] == 1 and result.findings == []

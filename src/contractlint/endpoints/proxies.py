@@ -34,6 +34,10 @@ _NGINX_RULE = re.compile(
     r"location\s+(?:\^~\s*)?(?P<old>(?:/[\w-]+)+)/?\s*\{(?:[^{}]|\{[^{}]*\})*?"
     r"\bproxy_pass\s+https?://[^/;\s]+(?P<new>/[\w/-]*)\s*;"
 )
+_NGINX_REWRITE = re.compile(
+    r"\brewrite\s+\^?(?P<old>(?:/[\w-]+)+)/?\??\(/?\.[*+]\)\$?\s+(?P<new>[\w/-]*)\$1\s+break\s*;"
+)
+_CREATE_REACT_APP = "src/setupProxy.js"
 _REST = ":rest*"
 
 
@@ -64,6 +68,8 @@ def stripping(prefix: Segments) -> Rewrite:
 def rewrites_of(project: Project, package: str) -> list[Rewrite]:
     """What the development proxy of a client's package, or an nginx before the server, does to a path."""
     names = [name for name in project.list_dir(package) if is_tool_config(name) or "proxy" in name]
+    if project.is_file(join(package, _CREATE_REACT_APP)):
+        names.append(_CREATE_REACT_APP)
     found: list[Rewrite] = []
     for path in paths_mentioning(project, (join(package, name) for name in names), "ewrite"):
         source = project.source(path)
@@ -74,13 +80,17 @@ def rewrites_of(project: Project, package: str) -> list[Rewrite]:
 
 
 def _nginx_rules(project: Project) -> list[Rewrite]:
-    """A `proxy_pass` whose address has a path puts that in place of the prefix of its `location`."""
+    """A `proxy_pass` whose address has a path puts that in place of the prefix of its `location`.
+
+    So does a `rewrite` that keeps the rest of the path.
+    """
     configs = (path for path in project.files if ".conf" in path and _NGINX_CONFIG.search(path))
     texts = (project.source(path).text for path in paths_mentioning(project, configs, "proxy_pass"))
     return [
         Rewrite((*segments(rule["old"]), _REST), (*segments(rule["new"]), _REST))
         for text in texts
-        for rule in _NGINX_RULE.finditer(re.sub(r"#.*", "", text))
+        for pattern in (_NGINX_RULE, _NGINX_REWRITE)
+        for rule in pattern.finditer(re.sub(r"#.*", "", text))
     ]
 
 

@@ -23,6 +23,7 @@ from contractlint.evaluate.origins.values import Frame, Site
 from contractlint.ir import form
 from contractlint.ir.form import Form
 from contractlint.languages.suffixes import COMPONENT_SUFFIXES
+from contractlint.languages.table import code_language_of
 from contractlint.shapes.model import remembered
 
 ADDING = ("append", "set", "appendAll")
@@ -125,6 +126,8 @@ class _Walk:
             yield from self.value(use, frame, path)
 
     def _global(self, name: str, home: Frame, path: _Path) -> Iterator[Edit]:
+        if code_language_of(home.code.span.source.path) is None:
+            return  # It is imported from a JSON file, which has no code.
         tracer = home.tracer.project.service(Tracer)
         for frame in frames_mentioning(tracer, tracer.module_at(home.code.span), words([name])):
             if not any(name in flow_of(outer.code).binders for outer in frame.outward()):

@@ -309,3 +309,32 @@ def test_a_body_may_come_from_a_json_file(tmp_path):
     }
     result = audited(tmp_path, files)
     assert result.summary["linked_calls"] == 1 and result.findings == []
+
+
+def test_a_rare_method_is_not_taken_for_another(tmp_path):
+    server = FASTAPI + 'class Kite(BaseModel):\n span: int\n@app.post("/kites")\ndef add(kite: Kite): ...\n'
+    call = 'fetch("/kites", { method: "SEARCH", body: JSON.stringify({ words: "red" }) });\n'
+    result = audited(tmp_path, {"api/main.py": server, "web/main.ts": call})
+    assert (result.summary["calls"], result.summary["linked_calls"], result.findings) == (1, 0, [])
+
+
+def test_a_generated_client_s_copy_of_the_schema_is_not_the_schema(tmp_path):
+    model = "model Kite {\n id Int @id\n span Int\n %s\n}\n"
+    server = """import express from "express";
+import { PrismaClient } from "@prisma/client";
+const prisma = new PrismaClient();
+const app = express();
+app.get("/kites", async (request, response) => response.json(await prisma.kite.findMany()));
+"""
+    client = """interface Kite { id: number; span: number; label: string }
+const kites: Kite[] = await (await fetch("/kites")).json();
+kites.map((kite) => kite.label.trim());
+"""
+    files = {
+        "web/server.ts": server,
+        "site/main.ts": client,
+        "web/prisma/schema.prisma": model % "label String",
+    }
+    result = audited(tmp_path, files | {"web/lib/client/schema.prisma": model % "title String"})
+    assert result.summary["typed_calls"] == 1
+    assert [finding for finding in result.findings if finding.rule == "calls-meet-endpoints"] == []

@@ -32,7 +32,11 @@ _NOT_FOUND = re.compile(r"===?\s*40[45]\b")
 def calls_of(request: Request, head: Site, receiver: Instance | None, callers: Callers) -> Iterator[Call]:
     """`head` is the outermost call on the way. `receiver` gives the path to a method that others share."""
     methods, unknown = methods_of(request)
+    rare = [method for method in methods if method.isalpha() and method not in (*METHODS, INVOKE)]
     methods = [method for method in methods if method in (*METHODS, INVOKE)]
+    if rare and not methods:
+        yield Call(None, None, head.span, request.library, why_unknown=f"its method, {rare[0]}, is not read")
+        return
     targets = targets_of(request)
     # One condition may choose both the target and what is sent to it.
     is_wrapped = _is_method_chosen_by_wrapper(request, head)

@@ -12,7 +12,9 @@ from contractlint.languages.suffixes import JAVASCRIPT_SUFFIXES
 
 FEW = 3
 """Fewer than so many are few, and so is one part in so many."""
-_THROWAWAY = re.compile(r"(?:^|/)(?:examples/|(?:test|debug|check)[-_][\w-]+\.(?:[cm]?js|py)$)")
+_THROWAWAY = re.compile(
+    r"(?:^|/)(?:examples/|(?:test|debug|check)[-_][\w-]+\.(?:[cm]?js|py)$|scripts/(?:test|\w+Test)[^/]*$)"
+)
 """A script that only tries a server out is left to rot, and may be wrong on purpose."""
 
 

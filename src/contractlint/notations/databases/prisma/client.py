@@ -48,9 +48,9 @@ def nearest_block(project: Project, path: str, name: str) -> tuple[Schema, Block
 
 
 def _schema_files(project: Project) -> list[str]:
-    """One with the usual name comes before the copies that may lie beside it."""
+    """One with the usual name comes before the copies that may lie beside it, or in a generated client."""
     paths = (path for path in project.files if path.endswith(SUFFIX))
-    return sorted(paths, key=lambda path: posixpath.basename(path) != f"schema{SUFFIX}")
+    return sorted(paths, key=lambda path: (posixpath.basename(path) != f"schema{SUFFIX}", path.count("/")))
 
 
 def _selection(schema: Schema, block: Block, arguments: Origin | None, depth: int) -> Shape | None:

@@ -1,5 +1,7 @@
 """Fastify: plugins, the autoloader, and the schemas and types of a route."""
 
+import pytest
+
 from tests.endpoints.script_servers import exchanges, routes
 
 APP = 'import Fastify from "fastify"; const app = Fastify().withTypeProvider();\n'
@@ -36,6 +38,35 @@ def test_the_autoloader(tmp_path):
         "src/routes/own.mjs": 'export default async (f) => f.get("/", h); export const autoPrefix = "/mine";',
     }
     assert routes(tmp_path, files) == ["GET /api", "GET /api/mine", "GET /api/users/{id}"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "expected"),
+    [
+        ('below(root, "routes")', "GET /kites"),
+        ('below(folderOf(import.meta.url), "..", "routes")', "GET /kites"),
+        ('join(import.meta.dirname, "../routes")', "GET /kites"),
+        ('join(__filename, "../../routes")', "GET /kites"),
+        ('new URL("../routes", import.meta.url).pathname', "GET /kites"),
+        ("`${root}/routes`", "GET /kites"),
+        ('below(root, process.argv[2], "routes")', "gap /"),
+        ("process.argv[2]", "gap /"),
+    ],
+)
+def test_the_folder_of_the_autoloader(tmp_path, folder, expected):
+    files = {
+        "api/tools/disk/places.js": """import { dirname, join } from "node:path";
+            import { fileURLToPath } from "node:url";
+            export const folderOf = (url) => dirname(fileURLToPath(url));
+            export function below(...steps) { return join(...steps); }
+            export const root = below(folderOf(import.meta.url), "../../");""",
+        "api/boot/app.js": APP
+        + f"""import load from "@fastify/autoload"; import {{ join }} from "node:path";
+            import {{ below, folderOf, root }} from "../tools/disk/places.js";
+            app.register(load, {{ dir: {folder} }});""",
+        "api/routes/kites/index.js": 'export default async (f) => { f.get("/", h); };',
+    }
+    assert routes(tmp_path, files) == [expected]
 
 
 def test_schemas_and_types(tmp_path):

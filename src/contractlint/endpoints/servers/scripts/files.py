@@ -7,10 +7,10 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Source, Span
 from contractlint.endpoints.model import Gap
 from contractlint.evaluate.origins.calling import result_of
-from contractlint.evaluate.origins.queries import spellings
+from contractlint.evaluate.origins.queries import is_from, only, spellings
 from contractlint.evaluate.origins.search import callee_name
 from contractlint.evaluate.origins.tracer import Tracer
-from contractlint.evaluate.origins.values import Closure, Origin, Record, Result, alternatives
+from contractlint.evaluate.origins.values import Attribute, Closure, Origin, Record, Result, alternatives
 from contractlint.languages.manifests import Manifests, table
 from contractlint.languages.table import language_of, open_module
 from contractlint.project.checkout import Project
@@ -84,13 +84,45 @@ def _may_export(text: str, name: str) -> bool:
 
 def folder_named(project: Project, given: Origin) -> str | None:
     """The folder that `join(__dirname, "routes")` and its kin name, if it is in the checkout."""
-    folder = posixpath.normpath(posixpath.join(parent(given.span.source.path), *_steps(given)))
-    return folder if any(path.startswith(f"{folder}/") for path in project.files) and _steps(given) else None
+    place = _place(given)
+    folder = posixpath.normpath(place) if place else None
+    # The file's own folder is also what a value that is not known comes to.
+    is_found = folder not in (None, parent(given.span.source.path))
+    return folder if is_found and any(path.startswith(f"{folder}/") for path in project.files) else None
 
 
-def _steps(given: Origin) -> Sequence[str]:
-    """What is not a known string is taken for the folder of the file itself."""
-    match alternatives(given):
-        case [Result(site=site)] if callee_name(site.form) in ("join", "resolve", "fileURLToPath", "URL"):
-            return [step for argument in site.positional for step in _steps(argument)]
-    return [part.strip("/") for part in spellings(given)[0] if isinstance(part, str)]
+def _place(given: Origin) -> str | None:
+    """The path that a value names. Each step starts at the file that it is written in."""
+    start, *steps = spellings(given)[0] or ("",)
+    if isinstance(start, str):
+        return _below(parent(given.span.source.path) or ".", [start, *steps])
+    return _below(_start(only(start) or start), steps)
+
+
+def _start(origin: Origin) -> str | None:
+    """What is not known is taken for the folder of the file itself."""
+    file = origin.span.source.path
+    if is_from(origin, "__filename") or origin.span.text in ("import.meta.url", "import.meta.filename"):
+        return file
+    if isinstance(origin, Attribute) and origin.name in ("pathname", "href"):
+        return _place(origin.owner)
+    if not isinstance(origin, Result) or not origin.site.positional:
+        return parent(file) or "."
+    first, *others = origin.site.positional
+    match callee_name(origin.site.form):
+        case "join" | "resolve":
+            # The `join` of desm takes the URL of a file in place of its folder.
+            up = [".."] if is_from(origin.site.callee, "desm.join") else []
+            return _below(_place(first), [*up, *(part for step in others for part in spellings(step)[0])])
+        case "dirname":
+            return _below(_place(first), [".."])
+        case "URL" if others:
+            return _below(_place(others[0]), ["..", *spellings(first)[0]])
+        case "fileURLToPath" | "normalize":
+            return _place(first)
+    return parent(file) or "."
+
+
+def _below(start: str | None, steps: Sequence[str | Origin]) -> str | None:
+    known = [step for step in steps if isinstance(step, str)]
+    return "/".join([start, *known]) if start and len(known) == len(steps) else None

@@ -270,6 +270,8 @@ class Definition(Struct, eq=False, dict=True):
     is_exported: bool = True
     derives_from: tuple[str, ...] = ()
     """As written: the bases of a class, the traits that it derives, or the call that makes a variable."""
+    is_static: bool = False
+    """In JavaScript, a class and its instances may each have a member of the same name."""
 
     @cached_property
     def form(self) -> Form:

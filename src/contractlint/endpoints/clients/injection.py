@@ -9,7 +9,7 @@ from contractlint.endpoints.clients.parents import parents_in
 from contractlint.endpoints.clients.request import VERBS, option, present
 from contractlint.endpoints.clients.sites import Sites
 from contractlint.endpoints.scope import Scope
-from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings
+from contractlint.evaluate.origins.queries import call_of, closures, library_names, spellings, string
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.search import through_callers
 from contractlint.evaluate.origins.tracer import Tracer
@@ -149,4 +149,6 @@ def _takes_a_path(site: Site) -> bool:
     # A wrapper may hand on the settings that it is given, with its own under them.
     if isinstance(first, Record) and isinstance(site.callee, Argument):
         return bool(contents_of(first).others) or "url" in contents_of(first).entries
-    return any(isinstance(part, str) and "/" in part for way in spellings(first) for part in way)
+    # Some clients take the method before the path.
+    path = (site.argument(1) if (string(first) or "").lower() in VERBS else None) or first
+    return any(isinstance(part, str) and "/" in part for way in spellings(path) for part in way)

@@ -55,7 +55,8 @@ def _rebound(codes: list[form.Form], owner: Class, instance: Instance) -> Frame 
     """`codes` are a member of the class and the functions inside it. None if the subclass replaces it."""
     start = codes[0].span.start
     own = next(known for known in owner.form.definitions if known.extent.start <= start < known.extent.end)
-    found = find_member(instance.of, own.name) if isinstance(instance.of, Class) else None
+    named = instance.of
+    found = find_member(named, own.name, is_static=own.is_static) if isinstance(named, Class) else None
     if found is None or found[0].form is not owner.form:
         return None
     if own.kind == "function":

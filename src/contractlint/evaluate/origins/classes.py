@@ -74,18 +74,22 @@ def _bases(named: Class) -> Iterator[Origin]:
     yield from bases
 
 
-def find_member(named: Class, name: str, *, skip: int = 0) -> tuple[Class, Definition] | None:
-    """The nearest class that declares a name, and its declaration."""
+def find_member(
+    named: Class, name: str, *, skip: int = 0, is_static: bool = False
+) -> tuple[Class, Definition] | None:
+    """The nearest class that declares a name, and its declaration. `is_static` chooses between two."""
     for ancestor in ancestors(named)[skip:]:
-        if isinstance(ancestor, Class) and (definition := _own(ancestor.form).get(name)):
-            return ancestor, definition
+        if isinstance(ancestor, Class):
+            own = _own(ancestor.form)
+            if definition := own.get((name, is_static)) or own.get((name, not is_static)):
+                return ancestor, definition
     return None
 
 
-def _own(node: form.ClassOf) -> dict[str, Definition]:
+def _own(node: form.ClassOf) -> dict[tuple[str, bool], Definition]:
     if "by_name" not in node.__dict__:
-        node.__dict__["by_name"] = {definition.name: definition for definition in node.definitions}
-    by_name: dict[str, Definition] = node.__dict__["by_name"]
+        node.__dict__["by_name"] = {(member.name, member.is_static): member for member in node.definitions}
+    by_name: dict[tuple[str, bool], Definition] = node.__dict__["by_name"]
     return by_name
 
 
@@ -140,7 +144,7 @@ def _member_of(receiver: Instance | Class, name: str, span: Span) -> Origin | No
         return named
     if values := _set_by_decorators(named, name):
         return one_of(span, values)
-    found = find_member(named, name)
+    found = find_member(named, name, is_static=receiver is named)
     if found is None:
         return _assigned(receiver, name, span) if isinstance(receiver, Instance) else None
     owner, definition = found
@@ -295,7 +299,7 @@ def inherited(frame: Frame, name: str, span: Span) -> Origin | None:
     receiver = next((outer.receiver for outer in frame.outward() if outer.receiver), None)
     if owner is None or not isinstance(receiver, Instance | Class):
         return None
-    found = find_member(owner, name, skip=1)
+    found = find_member(owner, name, skip=1, is_static=isinstance(receiver, Class))
     return bound(*found, receiver) if found else Attribute(span, receiver, name)
 
 

@@ -1,7 +1,7 @@
 """TypeScript and JavaScript statements, functions and declarations in the common form."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from tree_sitter import Node
@@ -134,20 +134,20 @@ class Lowering(Expressions):
             if name is None or child_of_type(member, "set"):
                 continue
             extent = self.span(member)
+            kind: form.DefinitionKind
+            lower: Callable[[], Form]
             if member.type == "method_definition":
                 start = next(iter(_decorators_before(member)), member).start_byte
                 extent = self.file.source.byte_span(start, member.end_byte)
-                found.append(
-                    form.Definition(
-                        name_of(name), "function", self.span(name), extent, partial(self.function, member)
-                    )
-                )
+                kind, lower = "function", partial(self.function, member)
             elif member.type in ("public_field_definition", "property_signature"):
-                found.append(
-                    form.Definition(
-                        name_of(name), "variable", self.span(name), extent, partial(self._field, member)
-                    )
-                )
+                kind, lower = "variable", partial(self._field, member)
+            else:
+                continue
+            is_static = child_of_type(member, "static") is not None
+            found.append(
+                form.Definition(name_of(name), kind, self.span(name), extent, lower, is_static=is_static)
+            )
         return found
 
     def _field(self, node: Node) -> Form:

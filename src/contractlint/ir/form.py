@@ -255,6 +255,8 @@ class Variable(Form, eq=False):
     type_parameters: tuple[TypeParameter, ...] = ()
     as_type: Callable[[], Annotation] | None = None
     """Its value read as a type, in a language where an assignment can make an alias."""
+    is_constant: bool = False
+    """It is a Go `const`."""
 
 
 class Definition(Struct, eq=False, dict=True):

@@ -84,7 +84,11 @@ class Definitions:
         if kind != "class":
             value = lowering.expression(symbol.value) if symbol.value else None
             return form.Variable(
-                symbol.extent, value, type_parameters=parameters, annotation=symbol.annotation
+                symbol.extent,
+                value,
+                type_parameters=parameters,
+                annotation=symbol.annotation,
+                is_constant=symbol.kind == "const",
             )
         bases = _bases(symbol)
         return form.ClassOf(

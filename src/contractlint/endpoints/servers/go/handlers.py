@@ -6,6 +6,7 @@ from contractlint.core.budget import Budget
 from contractlint.endpoints.go_values import MARSHALERS
 from contractlint.endpoints.model import METHODS
 from contractlint.endpoints.servers.go import requests
+from contractlint.endpoints.servers.go.factories import is_made_with
 from contractlint.endpoints.servers.go.reach import Reach
 from contractlint.endpoints.servers.go.reading import Reading, Reply
 from contractlint.endpoints.servers.go.requests import Role, Use
@@ -153,7 +154,7 @@ class _Reader:
             self.reading.limits.append(limit)
 
     def _truth(self, test: Form, frame: Frame) -> bool | None:
-        """Of a test of the request's method. None for any other."""
+        """Of a test of the request's method, or of a constant that the handler was made with. Else None."""
         match test:
             case form.Operation(operator="not", operands=[inner]):
                 truth = self._truth(inner, frame)
@@ -172,6 +173,7 @@ class _Reader:
                     ):
                         self.reading.tested_methods.append(method)
                         return method == self._method
+                return is_made_with(left, right, frame)
         return None
 
     def _subscript(self, node: form.Member, frame: Frame) -> None:

@@ -76,7 +76,7 @@ class Reach:
         stated = Type(binder.annotation, frame)
         if library_type(stated) == "context.Context":
             return False  # gin's context is one, and is passed to every service as such.
-        if isinstance(frame.arguments, Site) and (given := _argument_for(binder, frame, frame.arguments)):
+        if isinstance(frame.arguments, Site) and (given := argument_for(binder, frame, frame.arguments)):
             return self.holds_request(given, frame.arguments.frame)
         roles = set(map(role_of, instances_of(stated)))
         return "beego" in roles if _is_receiver(binder, frame) else any(roles)
@@ -112,7 +112,7 @@ def _is_receiver(parameter: form.Parameter, frame: Frame) -> bool:
     )
 
 
-def _argument_for(parameter: form.Parameter, frame: Frame, site: Site) -> Form | None:
+def argument_for(parameter: form.Parameter, frame: Frame, site: Site) -> Form | None:
     assert isinstance(frame.code, form.Function)
     if _is_receiver(parameter, frame):
         return site.form.callee.target if isinstance(site.form.callee, form.Member) else None

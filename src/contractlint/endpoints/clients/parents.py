@@ -1,14 +1,14 @@
 """What stands around a form, and whether it runs only when a request has failed."""
 
 import re
+from itertools import takewhile
 
 from contractlint.evaluate.values import UNDEFINED
 from contractlint.ir import form
 from contractlint.ir.form import Form
 
-_FAILED = re.compile(
-    r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)|status\w*\s*(?:!==?\s*20[01]|>=?\s*[345]|===?\s*[45])"
-)
+_NOT_OK = re.compile(r"![\w.?]+\.ok\b|not [\w.]+\.(?:ok|is_success)")
+_FAILED = re.compile(rf"{_NOT_OK.pattern}|status\w*\s*(?:!==?\s*20[01]|>=?\s*[345]|===?\s*[45])")
 _TESTS = ("not", "typeof", "==", "loosely ==")
 _SUCCEEDED = re.compile(r"\.(?:ok|is_success)\b|status\w*\s*(?:===?\s*20[01]|<\s*[34])")
 
@@ -92,7 +92,9 @@ def _runs_on_failure(node: Form, parent: Form) -> bool:
         case form.If() if node is not parent.test:
             return _tests_success(parent) is (node is not parent.then)
         case form.Block(steps=steps):
-            return any(map(_leaves_on_success, steps[: steps.index(node)]))
+            # Once every failure has left, a test of the status only tells successes apart.
+            earlier = takewhile(lambda step: not _leaves_on_failure(step), steps[: steps.index(node)])
+            return any(map(_leaves_on_success, earlier))
     return False
 
 
@@ -112,7 +114,18 @@ def _passes_on_success(test: Form) -> bool:
 def _leaves_on_success(step: Form) -> bool:
     if not isinstance(step, form.If) or not _tests_success(step) or not _passes_on_success(step.test):
         return False
-    last = step.then
+    return ends_in_leave(step.then)
+
+
+def _leaves_on_failure(step: Form) -> bool:
+    return (
+        isinstance(step, form.If)
+        and bool(_NOT_OK.fullmatch(step.test.span.text))
+        and ends_in_leave(step.then)
+    )
+
+
+def ends_in_leave(last: Form | None) -> bool:
     while isinstance(last, form.Block) and last.steps:
         last = last.steps[-1]
     return isinstance(last, form.Leave)

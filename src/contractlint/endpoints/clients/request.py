@@ -10,6 +10,7 @@ from contractlint.evaluate.origins.members import is_absent, member
 from contractlint.evaluate.origins.queries import library_names, string
 from contractlint.evaluate.origins.records import contents_of, key_name
 from contractlint.evaluate.origins.values import (
+    Attribute,
     Computed,
     Frame,
     Literal,
@@ -115,7 +116,9 @@ def described(
 
 
 def _settings(options: Origin | None, name: str, site: Site, depth: int) -> Iterable[Origin]:
-    choices = [choice for choice in alternatives(options) if not _is_blank(choice)]
+    choices = [
+        choice for choice in alternatives(options) if not (_is_blank(choice) or _is_not_passed(choice, site))
+    ]
     records = [choice for choice in choices if isinstance(choice, Record)]
     for record in records:
         contents = contents_of(record)
@@ -151,6 +154,14 @@ def _is_spread_after(other: Origin, start: int, records: list[Record]) -> bool:
 
 def _is_blank(choice: Origin) -> bool:
     return isinstance(choice, Literal) or is_falsy(choice)
+
+
+def _is_not_passed(choice: Origin, site: Site) -> bool:
+    """A wrapper takes it from an object that is written in the call, and that has no such key."""
+    if not (isinstance(choice, Attribute) and isinstance(record := choice.owner, Record)):
+        return False
+    calls = (frame.arguments for inner in site.frame.callers() for frame in inner.outward())
+    return any(isinstance(call, Site) and record.form in call.form.arguments for call in calls)
 
 
 def given(value: Origin | None) -> Origin | None:

@@ -1,6 +1,12 @@
 """Whether the code that reads a field of a reply gets by without it, or does not run for this call."""
 
-from contractlint.endpoints.clients.parents import is_chain, is_on_failure, is_only_tested, parent_of
+from contractlint.endpoints.clients.parents import (
+    ends_in_leave,
+    is_chain,
+    is_on_failure,
+    is_only_tested,
+    parent_of,
+)
 from contractlint.evaluate.origins.branches import outcome_of
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.search import callee_name
@@ -88,13 +94,18 @@ def kinds_told_apart(type_of: form.Operation, code: Form) -> set[str]:
 
 
 def only_guards(type_of: form.Operation, code: Form) -> bool:
-    """It asks for an object, in an `if` that has no other way to give a value, such as one that throws."""
+    """It asks for an object, in an `if` that has no other way to give a value, such as one that throws.
+
+    Or it asks for text, and leaves without making a value of it.
+    """
     test: Form = type_of
     while isinstance(parent := parent_of(test, code), form.Operation | form.Logical):
         test = parent
     if not isinstance(parent, form.If) or parent.is_expression or parent.otherwise or parent.then is None:
         return False
     returns = (leave for leave in flow_of(code).returns if parent.then.span.holds(leave.span))
+    if kinds_told_apart(type_of, code) == {"string"} and test is parent_of(type_of, code):
+        return ends_in_leave(parent.then) and type_of.mentions.keys().isdisjoint(parent.then.mentions)
     return kinds_told_apart(type_of, code) == set(_SCALARS) and not any(returns)
 
 

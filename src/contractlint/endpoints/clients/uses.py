@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from contractlint.endpoints.clients.parents import is_on_failure, parent_of
+from contractlint.endpoints.clients.request import option
 from contractlint.evaluate.origins.calling import can_enter, enter
 from contractlint.evaluate.origins.flow import Binder, flow_of
-from contractlint.evaluate.origins.queries import closures, is_from, only
+from contractlint.evaluate.origins.queries import closures, is_from, only, string
 from contractlint.evaluate.origins.search import callee_name
-from contractlint.evaluate.origins.values import Argument, Frame, Site
+from contractlint.evaluate.origins.values import Argument, Frame, Site, alternatives
 from contractlint.ir import form
 
 _DECODERS = ("json", "text", "blob", "arrayBuffer")
@@ -62,14 +63,23 @@ def _is_only(binder: Binder, binders: tuple[Binder, ...], frame: Frame) -> bool:
     )
     return binder in binders and all(
         isinstance(value, form.Constant)
-        or (value and _source(value) == _source(getattr(binder, "value", binder)))
+        or (value and _source(value, frame) == _source(getattr(binder, "value", binder), frame))
         for value in others
     )
 
 
-def _source(value: form.Form) -> str:
-    """A wrapper may decode one response in several ways, and only JSON has keys to read."""
+def _source(value: form.Form, frame: Frame) -> object:
+    """A wrapper may decode one response in several ways, and only JSON has keys to read.
+
+    It may also fetch one URL in several branches, as with and without a header.
+    """
     match value:
+        case form.Call(callee=form.Name() as callee, arguments=[form.Name() as url, *_]) if is_from(
+            frame.trace(callee), "fetch"
+        ):
+            site = frame.site(value)
+            methods = alternatives(option(site.argument(1), "method", site))
+            return frame.trace(url), {string(method) or method.span for method in methods}
         case form.Call(callee=form.Member(target=response, key=form.Constant(value=name))) if (
             name in _DECODERS
         ):

@@ -30,9 +30,14 @@ def mutating(function: Frame, texts: Texts, callers_of: Callable[[Frame], list[S
     for hook in _hooks_given(function, texts):
         own = hook_call(function)
         for user in (hook.frame, *(site.frame for site in ([own] if own else callers_of(hook.frame)))):
-            for frame in with_inner_frames(user, _ANY_CALL):
-                sites = (frame.site(call) for call in flow_of(frame.code).calls if _may_trigger(call))
-                yield from (site for site in sites if _triggers(site, hook, own))
+            yield from triggers_in(user, hook, own)
+
+
+def triggers_in(user: Frame, hook: Site, own: Site | None = None) -> Iterator[Site]:
+    """The calls of a hook's `mutate` in a function and in those inside it."""
+    for frame in with_inner_frames(user, _ANY_CALL):
+        sites = (frame.site(call) for call in flow_of(frame.code).calls if _may_trigger(call))
+        yield from (site for site in sites if _triggers(site, hook, own))
 
 
 def hook_call(function: Frame) -> Site | None:

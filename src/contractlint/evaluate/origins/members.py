@@ -6,6 +6,7 @@ from contractlint.core.errors import InputError
 from contractlint.core.source import Span
 from contractlint.evaluate.origins.classes import member_of
 from contractlint.evaluate.origins.components import own_function
+from contractlint.evaluate.origins.context_variables import with_variable_type
 from contractlint.evaluate.origins.flow import flow_of
 from contractlint.evaluate.origins.records import contents_of
 from contractlint.evaluate.origins.settings import member_setting
@@ -48,6 +49,8 @@ def member(tracer: Tracing, owner: Origin, name: str, span: Span) -> Origin:
             return function
         case Library():
             return Library(span, f"{owner.name}.{name}")
+        case Attribute(name="var"):
+            return with_variable_type(Attribute(span, owner, name), owner.owner)
         case Imported():
             return _exported(tracer, owner, name, span)
         case Record():

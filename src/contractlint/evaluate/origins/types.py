@@ -18,7 +18,7 @@ _CONTAINERS = frozenset(
         "typing.ClassVar",
         "typing.Awaitable",
     }
-    | {"Promise", "Readonly", "NonNullable", "Awaited"}
+    | {"Promise", "Readonly", "NonNullable", "Awaited", "DurableObjectStub"}
     | {"std.sync.Arc", "std.rc.Rc", "Box", "Option", "Result", "std.result.Result", "anyhow.Result"}
 )
 """A value of such a type has the members of the type inside it."""

@@ -1,5 +1,7 @@
 """The file routes of Next.js and SvelteKit."""
 
+import pytest
+
 from tests.endpoints.script_servers import exchanges, routes
 
 NEXT = {"package.json": '{"dependencies": {"next": "15"}}'}
@@ -100,6 +102,29 @@ def test_sveltekit(tmp_path):
     }
     expected = "query {draft?} json {title} gives {title draft}"
     assert exchanges(tmp_path, files) == {"POST /n/{id}": expected, "POST /{lang}/n/{id}": expected}
+
+
+@pytest.mark.parametrize(
+    ("helper", "expected"),
+    [
+        ("try { return await work(); } catch (cause) { throw cause; }", "json {title}"),
+        ("if (isLive()) return work(); return json({});", "json {title?}"),
+    ],
+)
+def test_a_refusal_in_a_callback_counts_if_its_helper_always_runs_it(tmp_path, helper, expected):
+    files = {
+        "package.json": '{"devDependencies": {"@sveltejs/kit": "2"}}',
+        "src/routes/n/+server.ts": f"""import {{ error, json }} from "@sveltejs/kit";
+            async function logged(label, work) {{ {helper} }}
+            export const POST = async ({{ request }}) => {{
+              return logged("notes", async () => {{
+                const {{ title }} = await request.json();
+                if (!title) throw error(400, "no title");
+                return json({{}});
+              }});
+            }};""",
+    }
+    assert exchanges(tmp_path, files)["POST /n"].startswith(expected)
 
 
 def test_the_form_actions_of_a_sveltekit_page_answer_a_post(tmp_path):

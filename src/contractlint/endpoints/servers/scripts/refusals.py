@@ -190,12 +190,31 @@ def _follows_data(leave: Form, frame: Frame) -> bool:
 def _is_always_called(frame: Frame, handler: Visit) -> bool:
     site = frame.arguments
     if not isinstance(site, Site):
-        return frame is handler.frame
+        return frame is handler.frame or any(_is_always_called(run, handler) for run in _runs_of(frame))
     if len(closures(site.callee)) > 1:
         return False  # It is one entry of a table of handlers.
     if _is_wrapped(site):
         return _is_always_called(site.frame, handler)
     return not _open_guards(site.form, site.frame, handler) and _always_runs(site.form, site.frame, handler)
+
+
+def _runs_of(callback: Frame) -> Iterator[Frame]:
+    """Its calls by a helper whose result is returned, as in `return guarded(async () => …)`."""
+    home, closure = callback.parent, callback.closure
+    if home is None or closure is None:
+        return
+    flow = flow_of(home.code)
+    for call in flow.calls:
+        if callback.code not in call.arguments:
+            continue
+        site = home.site(call)
+        is_returned = any(leave.value and leave.value.span.end == call.span.end for leave in flow.returns)
+        for helper in closures(site.callee) if is_returned else ():
+            if can_enter(helper, home):
+                inner = enter(helper, site)
+                for run in map(inner.site, flow_of(inner.code).calls):
+                    if isinstance(run.form.callee, form.Name) and only(run.callee) is closure:
+                        yield enter(closure, run)
 
 
 def _is_wrapped(site: Site) -> bool:

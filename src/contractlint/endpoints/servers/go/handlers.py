@@ -76,6 +76,8 @@ class _Reader:
             self._running.append(frame.code)
             self._visit(frame.code.body, frame)
             self._running.pop()
+        elif _gives_data(frame.code):
+            self.reading.lost.add("request")
         else:
             self.reading.lost |= {"request", "writer"}  # It is too deep, or the method of an interface.
 
@@ -325,3 +327,12 @@ def _binding(effect: requests.Effect, site: Site) -> requests.Effect:
     stated = site.argument(1) if effect == "bind" else None
     formats: dict[str, requests.Effect] = {"JSON": "bind_json", "Query": "bind_query"}
     return formats.get(stated.name.rpartition(".")[2], effect) if isinstance(stated, Library) else effect
+
+
+def _gives_data(function: form.Function) -> bool:
+    """Such a function, as `Email(c) (string, error)`, leaves the reply to a success to its caller.
+
+    A flag or a status may only tell that it has sent one.
+    """
+    results = (result.split()[-1] for result in function.returns.strip("()").split(",") if result.strip())
+    return any(result not in ("error", "bool", "int") for result in results)

@@ -204,3 +204,17 @@ def test_a_damaged_handler_does_not_claim_to_read_nothing(tmp_path):
     text = 'app.post("/a", broken);\nfunction broken(q, s) { save(q.body.a, ; }'
     [endpoint] = found_in(tmp_path, {"a.ts": APP + text})
     assert (endpoint.exchange.body, endpoint.exchange.query) == (None, None)
+
+
+def test_a_router_that_is_put_on_an_object_and_passed_on(tmp_path):
+    files = {
+        "app.js": """import express from "express"; import { addKites } from "./kites.js";
+            export async function start(host) {
+              const app = express();
+              const api = (host.api = express.Router());
+              await addKites(host);
+              app.use("/v1", api);
+            }""",
+        "kites.js": 'export async function addKites(host) { const { api } = host; api.get("/kites", h); }',
+    }
+    assert routes(tmp_path, files) == ["GET /v1/kites"]

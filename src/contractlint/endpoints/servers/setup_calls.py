@@ -21,6 +21,7 @@ from contractlint.evaluate.origins.values import (
     Given,
     Instance,
     Origin,
+    Record,
     Site,
     alternatives,
 )
@@ -57,6 +58,8 @@ class SetupCalls:
     def follow(self, site: Site) -> None:
         """Enters a function or a constructor that is given a router, or whose object may hold one."""
         is_given = any(self._routers_in(node, site.frame) for node in _plain_arguments(site.form))
+        if not is_given and self._follow_carrier(site):
+            return
         is_own = isinstance(site.form.callee, form.Member) and isinstance(site.form.callee.target, form.Name)
         if not is_given and (self._follow_wrapper(site) or self._follow_helper(site)):
             return
@@ -75,6 +78,36 @@ class SetupCalls:
                 for node in _plain_arguments(site.form):
                     for router in self._routers_in(node, site.frame):
                         self.given_away.setdefault(router, []).append(site)
+
+    def _follow_carrier(self, site: Site) -> bool:
+        """Enters a function that is given an object after a router was put on it, as by `host.router = …`."""
+        carriers = [self._with_routers(node, site.frame) for node in site.form.arguments]
+        if not any(carriers) or len(carriers) != len(site.positional):
+            return False
+        given = Given([carrier or plain for carrier, plain in zip(carriers, site.positional, strict=True)])
+        functions = [
+            function
+            for function in closures(site.callee)
+            if can_enter(function, site.frame) and not _leads_here(function.form, site.frame)
+        ]
+        for function in functions:
+            self._schedule(enter(function, given, site.frame))
+        return bool(functions)
+
+    def _with_routers(self, node: form.Form, frame: Frame) -> Record | None:
+        """A copy of an object, with the routers that this function has assigned to its members."""
+        if not isinstance(node, form.Name):
+            return None
+        held = [
+            form.Property(write.span, target.key, write.value)
+            for write in flow_of(frame.code).writes
+            if isinstance(target := write.target, form.Member)
+            and target.target.span.text == node.name
+            and write.span.end <= node.span.start
+            and self._routers_of(frame.trace(write.value))
+        ]
+        parts = (form.Spread(node.span, node), *held)
+        return Record(node.span, form.RecordOf(node.span, parts), frame) if held else None
 
     def _follow_wrapper(self, site: Site) -> bool:
         """Enters a method that is given a path, on an object that was made around a router."""

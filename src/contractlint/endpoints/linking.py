@@ -309,6 +309,8 @@ class Linker:
             link.why = link.call.why_unknown or "its method is not known"
         elif any(self.tree.matches(other, path) for other in link.call.other_methods for path in paths):
             link.why = "its method is chosen by a test that is not followed"
+        elif any(self._matches(link.call, segments(path)) for path in link.call.longer_paths):
+            link.why = "the start of its path is chosen by a test that is not followed"
         elif link.call.method == "OPTIONS" and any(
             match.endpoint.framework in _ANSWER_OPTIONS for match in self.tree.matches(None, link.path)
         ):

@@ -160,6 +160,8 @@ class Call(_End, eq=False):
     """It comes with a base class and is not used, so it may never have been meant for this path."""
     is_fallback: bool = False
     """It runs only once another has failed, so it may aim at an old route on purpose."""
+    longer_paths: tuple[str, ...] = ()
+    """What its one URL is with a longer start, where a test that is not followed chooses the start."""
     other_methods: tuple[str, ...] = ()
     """It may have one of these instead, since the test that gives this path its method is not followed."""
     base_name: str = ""

@@ -67,10 +67,18 @@ def calls_of(request: Request, head: Site, receiver: Instance | None, callers: C
             base_name=target.base_name,
             why_unknown=cause,
             is_only_inherited=receiver is not None and not callers.is_called_on(head.frame, receiver),
+            longer_paths=_longer_paths(target, targets) if len(alternatives(request.url)) == 1 else (),
             other_methods=tuple(other for other in methods if other != method) if is_guessed else (),
             is_fallback=request.may_be_rewritten or _is_fallback(head),
             read_exchange=partial(_exchange, request, target, callers, is_one=is_one),
         )
+
+
+def _longer_paths(target: Target, targets: list[Target]) -> tuple[str, ...]:
+    """Those with more segments after its first, as `/api/users/me` has beside `/api/me`."""
+    first, _, rest = (target.path or "").removeprefix("/").partition("/")
+    others = (other.path for other in targets if other.path and other.path != target.path)
+    return tuple(path for path in others if path.startswith(f"/{first}/") and path.endswith(f"/{rest}"))
 
 
 def _is_method_chosen_by_wrapper(request: Request, head: Site) -> bool:

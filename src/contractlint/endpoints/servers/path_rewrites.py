@@ -33,6 +33,10 @@ class PathRewrites:
     def leading_to_route(self, method: str | None, path: Segments) -> Span | None:
         """The rewrite that names the one stretch in which a path differs from a route of its server."""
         for place, words, endpoints in self._rewrites:
+            # A rewrite inside a handler sees only the requests of that handler's method.
+            handlers = [endpoint for endpoint in endpoints if endpoint.span.holds(place)]
+            if handlers and not any(answers(handler, method) for handler in handlers):
+                continue
             routes = (segments(endpoint.path) for endpoint in endpoints if answers(endpoint, method))
             if any(_may_become(path, route, words) for route in routes):
                 return place

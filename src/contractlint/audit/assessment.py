@@ -14,7 +14,7 @@ from contractlint.audit.results import Compared, Group
 from contractlint.audit.spelling import declarations_for
 from contractlint.contracts.conflicts import Conflict
 from contractlint.contracts.contract import Contract
-from contractlint.contracts.sides import Side, read_side
+from contractlint.contracts.sides import Side, sides_of
 from contractlint.core.findings import NOT_CHECKED, Finding, Severity
 from contractlint.pairing.entries import fingerprint
 from contractlint.pairing.pairs import Pair
@@ -72,7 +72,7 @@ def assess(project: Project, candidate: Candidate, owners: Owners, *, everything
 
         project.service(StepBudget).steps = _STEPS_PER_VALIDATOR
     declarations = declarations_for(candidate.entries)
-    sides = [read_side(project, options, index=index) for index, options in enumerate(declarations)]
+    sides = sides_of(project, declarations)
     contract = Contract(sides)
     group = Group(
         name=candidate.name,

@@ -134,6 +134,11 @@ def field_name(sides: list[Side]) -> FieldPath:
     return next((side.path[-1:] for side in sides if side.path and isinstance(side.path[-1], str)), ())
 
 
+def sides_of(project: Project, declarations: list[DeclarationOptions]) -> list[Side]:
+    """In their order. It raises `InputError` at the first that cannot be read."""
+    return [read_side(project, options, index=index) for index, options in enumerate(declarations)]
+
+
 def tell_apart(sides: Sequence[Side]) -> None:
     """Adds as much of the path to a name as it takes to make it unique."""
     for qualify in (posixpath.basename, str):

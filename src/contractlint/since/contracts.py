@@ -10,10 +10,9 @@ from msgspec.structs import replace
 
 from contractlint.config.options import DeclarationOptions
 from contractlint.contracts.contract import compare_sides, sides_agree
-from contractlint.contracts.sides import Side, read_side
+from contractlint.contracts.sides import sides_of
 from contractlint.core.errors import InputError
 from contractlint.core.findings import NOT_CHECKED, Finding
-from contractlint.project.checkout import Project
 from contractlint.project.globs import glob_matcher
 from contractlint.since.base import Base
 from contractlint.since.regressions import AGREED_BEFORE
@@ -24,11 +23,7 @@ def broken_contracts(base: Base, past: Iterable[tuple[str, list[DeclarationOptio
         declarations = [base.as_now(options) for options in formers]
         if any(map(glob_matcher(options.path for options in declarations), base.changes.edited)):
             with suppress(InputError, RecursionError):
-                found = compare_sides(_sides(base.present, declarations))
+                found = compare_sides(sides_of(base.present, declarations))
                 drift = [finding for finding in found if finding.code not in NOT_CHECKED]
-                if drift and sides_agree(_sides(base.project, formers)):
+                if drift and sides_agree(sides_of(base.project, formers)):
                     yield from (replace(finding, rule=name, help=AGREED_BEFORE) for finding in drift)
-
-
-def _sides(project: Project, declarations: list[DeclarationOptions]) -> list[Side]:
-    return [read_side(project, options, index=index) for index, options in enumerate(declarations)]

@@ -123,16 +123,13 @@ class Regressions:
         if not (old and old_other and new and new_other) or Pair(old, old_other).size < 2:
             return []
         formers = [old.side(self._base.project), old_other.side(self._base.project, 1)]
-        if (
-            are_derived(old, old_other)
-            or are_derived(new, new_other)
-            or not _agreed(formers, Pair(old, old_other))
-        ):
+        if are_derived(old, old_other) or are_derived(new, new_other):
+            return []
+        if (known := _tolerated_faults(formers, Pair(old, old_other))) is None:
             return []
         new = by_keys_if_they_fit(self._project, new, [new_other])
         # The side that comes last is the one that a finding blames, and here it is the one that changed.
         contract = Contract([new_other.side(self._project), new.side(self._project, 1)])
-        known = {_fault(conflict) for conflict in Contract(formers).conflicts()}
         conflicts = [conflict for conflict in contract.conflicts() if _fault(conflict) not in known]
         breaking = [conflict for conflict in conflicts if self._can_break(conflict, formers[0])]
         # The other half of a rename is harmless by itself, yet it is needed to call it one.
@@ -181,14 +178,17 @@ class Regressions:
         return sent - {span for one in exchanges if one.body for span in field_spans(one.body.reads)}
 
 
-def _agreed(sides: list[Side], pair: Pair) -> bool:
-    """Every field of a protobuf message may be absent, which its twin with the same fields seldom says."""
+def _tolerated_faults(sides: list[Side], pair: Pair) -> set[tuple[object, ...]] | None:
+    """Those in spite of which the two count as agreeing. None if they do not agree.
+
+    Every field of a protobuf message may be absent, which its twin with the same fields seldom says.
+    """
     if readable_parts_agree(sides):
-        return True
+        return set()
     if not pair.agrees or all(entry.notation.name != "protobuf" for entry in pair.entries):
-        return False
-    codes = {conflict.difference.code for conflict in Contract(sides).conflicts()}
-    return codes <= {"required-drift", *NOT_CHECKED}
+        return None
+    faults = set(map(_fault, Contract(sides).conflicts()))
+    return faults if all(code in ("required-drift", *NOT_CHECKED) for code, _ in faults) else None
 
 
 def _fault(conflict: Conflict) -> tuple[object, ...]:

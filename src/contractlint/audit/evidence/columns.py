@@ -12,7 +12,7 @@ from contractlint.audit.inventory import Inventory
 from contractlint.audit.usage import Usage
 from contractlint.config.options import DeclarationOptions, Reading, Role
 from contractlint.contracts.contract import compare_sides, sides_agree
-from contractlint.contracts.sides import Side, read_side
+from contractlint.contracts.sides import Side, read_side, sides_of
 from contractlint.core.findings import Finding
 from contractlint.core.source import Span
 from contractlint.endpoints.scope import Scope
@@ -241,9 +241,7 @@ class _Judge:
         glob = posixpath.join(posixpath.commonpath(paths), f"**/*{posixpath.splitext(paths[0])[1]}")
         models = DeclarationOptions(at=glob if paths[1:] else paths[0], as_="columns", side="producer")
         both = [models, DeclarationOptions(at=schema, as_="columns", side="consumer")]
-        if sides_agree(
-            [read_side(self._project, options, index=index) for index, options in enumerate(both)]
-        ):
+        if sides_agree(sides_of(self._project, both)):
             self._inventory.contracts.insert(0, ("models-match-migrations", both))
 
 

@@ -74,7 +74,7 @@ def stays_empty(entry: RecordEntry) -> bool:
         case [(form.ListOf(items=()) as empty, Frame(code=form.Function()) as frame)]:
             flow = flow_of(frame.code)
             bound = (getattr(one, "value", None) for one in chain(flow.writes, *flow.binders.values()))
-            if any(value and value.span.start <= empty.span.start < value.span.end for value in bound):
+            if any(value and value.span.holds(empty.span) for value in bound):
                 return False
             key = entry.span.text.strip("\"'")
             return not any(key in outer.code.span.text for outer in frame.callers() if outer is not frame)
